@@ -80,7 +80,7 @@ export class Recovery {
   ): Promise<Verdict> {
     const { isKept, isOwnWork } = await import('../recovery/calls/own-work.ts');
     const { loss, config } = verdict;
-    const isAllOwn = loss !== undefined && (await isOwnWork(store, checkpoint, loss));
+    const isAllOwn = loss !== undefined && (await isOwnWork(store, checkpoint, loss, this.call.kind === 'exec'));
     const lifted = new Set(doubts.filter((finding) => finding.loss && isAllOwn));
     for (const finding of doubts) {
       if (

@@ -48,7 +48,7 @@ export async function isKept({ objects }: Store, call: Checkpoint, loss: Loss): 
  * Whether all that a step would lose was made by the calls of this conversation, and is kept. A file is theirs if their
  * changes lead from nothing, or from what is committed, to what it holds, with no change of anyone else's between.
  */
-export async function isOwnWork(store: Store, call: Checkpoint, loss: Loss): Promise<boolean> {
+export async function isOwnWork(store: Store, call: Checkpoint, loss: Loss, hasStarted: boolean): Promise<boolean> {
   if (!loss.isComplete || loss.isWholesale || loss.commits.length > 0 || loss.files.length === 0) return false;
   const isNamed = namedBy(call);
   const origins = new Map<string, Entry | undefined>();
@@ -56,8 +56,9 @@ export async function isOwnWork(store: Store, call: Checkpoint, loss: Loss): Pro
   for (const { path } of loss.files) {
     const entry = find(store.objects, call.roots, path);
     if (entry === 'unknown' || gapOf(entry)) return false;
-    // A call may change a file that it names, and then discard it.
+    // A call may change a file that it names, and then discard it. Until it starts, a change is somebody else's.
     if (await isStill(path, entry)) untouched.set(path, entry);
+    else if (!hasStarted) return false;
     else if (!isNamed(path) && !(entry === undefined && isBackup(store, call, path))) return false;
     origins.set(path, entry);
   }
