@@ -1,52 +1,53 @@
 # Sourced by an agent's bash or zsh, with a ticket as its argument. The shell hands its whole script over to lictor-sh,
 # which runs that script again in the same kind of shell. The second time round, this file lets the script go on.
-# `lictor_bin` is set above when the file is installed.
+# `lictor_bin`, `lictor_tickets` and `lictor_entry`, this file's quoted path, are set above when it is installed.
 
 case :$PATH: in *:"$lictor_bin":*) ;; *) PATH=$PATH:$lictor_bin ;; esac
 
 if [ -n "${LICTOR_ENTERED-}" ]; then
+  [ -z "${LICTOR_OPTIONS-}" ] || eval "$LICTOR_OPTIONS"
   # No longer exported, so that an agent started by this command gets a wrapper of its own.
-  unset LICTOR_ENTERED
+  unset LICTOR_ENTERED LICTOR_OPTIONS LICTOR_PLAN lictor_bin lictor_tickets lictor_entry
   LICTOR_ENTERED=1
   # The host's own preamble may have reset PATH.
   case :$PATH in :"${LICTOR_SHIMS-}"*) ;; *) PATH=$LICTOR_SHIMS:$PATH ;; esac
-elif [ -x "$lictor_bin/lictor-sh" ]; then
-  lictor_script=${BASH_EXECUTION_STRING:-${ZSH_EXECUTION_STRING-}}
-  case $lictor_script in
-    # A shell that was given its command some other way cannot be started again.
-    '') ;;
-    *"${1-}"*)
-      # What this shell has defined and set, from which lictor tells whether the command needs the profile read again.
-      # src/runtime/session/shortcut.ts reads it. It stays empty where a trap or a variable could change a plain command.
-      lictor_state=
-      lictor_special=${CDPATH-}${GLOBIGNORE-}${EXECIGNORE-}${BASH_ENV-}${LC_COLLATE-}${REPORTTIME-}
-      if [ -n "${BASH_EXECUTION_STRING-}" ]; then
-        lictor_shell=$BASH
-        shopt -q login_shell && lictor_flags=-lc || lictor_flags=-c
-        # Setting the options, as Claude Code's preamble does, leaves this variable at the shell's own version.
-        [ "${BASH_COMPAT-}" = "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" ] || lictor_special=$lictor_special${BASH_COMPAT-}
-        if [ -z "$lictor_special" ] && [ "${IFS-}" = $' \t\n' ] && [ "${BASH_VERSINFO-0}" -ge 5 ]; then
-          lictor_state=$(
-            exec 2>/dev/null
-            \builtin compgen -a -A function
-            \builtin echo / && \builtin compgen -b -k && \builtin echo "/ ${SHELLOPTS//:/ } /" &&
-              \builtin shopt -p && \builtin echo / && \builtin trap
-          ) || lictor_state=
-        fi
-      else
-        lictor_shell=${ZSH_ARGZERO#-}
-        [[ -o login ]] && lictor_flags=-lc || lictor_flags=-c
-        if [[ -z $lictor_special && ${IFS-} = $' \t\n\0' && ! -o ksharrays && ! -o monitor ]] &&
-          (( ${#galiases} + ${#saliases} + ${+chpwd_functions} + ${+zshexit_functions} == 0 )); then
-          # zsh shows no traps in a subshell, so a second process says whether this one lists any.
-          coproc \builtin eval '\builtin read -rd "" lictor_state; \builtin print -r "${lictor_state:+traps}"'
-          { \builtin trap && \builtin print -n '\0'; } >&p && \builtin read -rp lictor_state && \builtin wait $! &&
-            lictor_state="${(k)functions} ${(k)aliases} / ${(k)builtins} ${(k)reswords} / ${(kv)options} / / $lictor_state"
-        fi
-      fi
-      [ "${#lictor_state}" -lt 50000 ] || lictor_state=
-      exec "$lictor_bin/lictor-sh" --handover "$lictor_shell" --state "$lictor_state" "$lictor_flags" "$lictor_script"
-      ;;
-  esac
+  return 0
 fi
-unset lictor_bin lictor_script
+
+lictor_script=${BASH_EXECUTION_STRING:-${ZSH_EXECUTION_STRING-}}
+# A shell that was given its command some other way cannot be started again.
+if [ -z "$lictor_script" ] || [ ! -x "$lictor_bin/lictor-sh" ] || [[ $lictor_script != *"${1-}"* ]]; then
+  unset lictor_bin lictor_tickets lictor_entry lictor_script
+  return 0
+fi
+
+lictor_plan= lictor_short=$lictor_script
+if [ -n "${BASH_EXECUTION_STRING-}" ]; then
+  lictor_shell=$BASH lictor_tests=bash
+  shopt -q login_shell && lictor_flags=(-lc) || lictor_flags=(-c)
+  [ "${BASH_VERSINFO-0}" -ge 5 ] && [[ $- == *h* ]] || lictor_tests=
+else
+  lictor_shell=${ZSH_ARGZERO#-} lictor_tests=zsh
+  [[ -o login ]] && lictor_flags=(-lc) || lictor_flags=(-c)
+  [[ ! -o ksharrays && $lictor_shell == /* ]] || lictor_tests=
+fi
+
+# Whether Claude Code's script runs this very word. If so, `lictor_short` is that script without its preamble.
+lictor_evaluates() {
+  for lictor_input in ' < /dev/null' ''; do
+    lictor_short=" && eval $1$lictor_input && pwd -P >| ${lictor_script##*' && pwd -P >| '}"
+    [[ $lictor_script == *"$lictor_short" ]] || continue
+    lictor_short="lictor-sh() { . $lictor_entry; }; :$lictor_short"
+    return 0
+  done
+  return 1
+}
+
+# The hook may have left tests beside the ticket. They call that function and those of enter.bash or enter.zsh, and may
+# set `lictor_plan`. src/runtime/prepared/terms.ts writes them.
+if [ -n "$lictor_tests" ] && [ -O "$lictor_tickets/${1-}.sh" ] && [[ $1 != */* ]]; then
+  . "${lictor_bin%/*}/enter.$lictor_tests"
+  . "$lictor_tickets/$1.sh"
+fi
+[ -z "$lictor_plan" ] || export LICTOR_PLAN="$lictor_plan"
+exec "$lictor_bin/lictor-sh" --handover "$lictor_shell" "${lictor_flags[@]}" "$lictor_script"

@@ -11,6 +11,7 @@
 #include <elf.h>
 
 static struct names watched;
+static struct buffer cleared;
 
 /* The processes whose exec went ahead unread. One gets an id when its program is put to the server. */
 static struct unread {
@@ -21,6 +22,23 @@ static size_t unread_count;
 
 void set_watched(const char *names) {
 	add_names(&watched, names);
+}
+
+void add_cleared(struct frame fields) {
+	add_frame(&cleared, fields.type, fields.data, fields.size);
+}
+
+/* `start` is a program's file and its arguments, as they stand in a question. */
+static bool is_cleared(pid_t pid, const char *start, size_t size) {
+	char cwd[PATH_MAX];
+	struct frame fields;
+	for (size_t at = 0; at < cleared.size;) {
+		at += parse_frame(cleared.data + at, cleared.size - at, &fields);
+		const char *folder = take_field(&fields);
+		if (!folder || fields.size != size || memcmp(fields.data, start, size) != 0) continue;
+		if (read_link(pid, "cwd", cwd) && strcmp(cwd, folder) == 0) return true;
+	}
+	return false;
 }
 
 const char *doorbell(void) {
@@ -75,9 +93,13 @@ int examine_exec(struct notice *notice, struct buffer *question) {
 		if (!needs_checking(notice->pid, folder_of(notice, argument), path.data, file)) return 0;
 		open_question(notice, question);
 		add_number(question, false);
+		size_t start = question->size;
 		add_field(question, file);
-		if (copy_list(notice, args[1], question) && copy_list(notice, args[2], question)) return 0;
+		bool has_args = copy_list(notice, args[1], question);
+		bool starts = has_args && is_cleared(notice->pid, question->data + start, question->size - start);
+		if (has_args && !starts && copy_list(notice, args[2], question)) return 0;
 		question->size = 0;
+		if (starts) return 0;
 	}
 	if (errno == EFAULT || errno == E2BIG) return errno;
 	note_unread(notice->pid);

@@ -7,11 +7,12 @@
 #ifndef LICTOR_EXEC_H
 #define LICTOR_EXEC_H
 
-#include "buffer.h"
+#include "frame.h"
 #include "notice.h"
 
 /* `names` has a name or a pattern on each line. */
 void set_watched(const char *names);
+void add_cleared(struct frame fields);
 /* No program can be at this path. The gate of the same home answers an attempt on it with EALREADY. */
 const char *doorbell(void);
 /* These two return the answer, unless they leave a question for the server. */

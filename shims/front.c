@@ -78,6 +78,6 @@ void run_plan(struct link *link, struct frame plan) {
 		end_as(ending.status);
 	}
 	if (!ending.lingers) wait_for(supervisor);
-	if (!link->is_daemon) wait_for(link->server);
+	if (!link->is_daemon && link->server > 0) wait_for(link->server);
 	end_as(ending.status);
 }

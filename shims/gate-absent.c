@@ -11,6 +11,10 @@ const char *gate_on_offer(void) {
 	return "none";
 }
 
+void clear_start(struct frame fields) {
+	(void)fields;
+}
+
 bool install_gate(int channel, const struct gate_settings *settings) {
 	return false;
 }

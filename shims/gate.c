@@ -30,6 +30,10 @@ const char *gate_on_offer(void) {
 	return errno == EALREADY ? "outer" : "seccomp";
 }
 
+void clear_start(struct frame fields) {
+	add_cleared(fields);
+}
+
 /* Runs in the process that becomes the shell, and sends the listener to the supervisor. */
 bool install_gate(int channel, const struct gate_settings *settings) {
 	unsigned purposes = 1U << EXEC | 1U << STARTUP | 1U << CHILD_HANDLER;

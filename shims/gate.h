@@ -5,7 +5,7 @@
 #ifndef LICTOR_GATE_H
 #define LICTOR_GATE_H
 
-#include "buffer.h"
+#include "frame.h"
 
 struct gate_settings {
 	const char *shell, *watched;
@@ -15,6 +15,8 @@ struct gate_settings {
 };
 
 const char *gate_on_offer(void);
+/* Lets a watched program start unasked. The fields are its folder, its file and its arguments as a list. */
+void clear_start(struct frame fields);
 bool install_gate(int channel, const struct gate_settings *settings);
 int accept_gate(int channel, const struct gate_settings *settings);
 /* Answers the next held call, or leaves a question and returns the type of its frame. */

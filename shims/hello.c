@@ -22,8 +22,7 @@ static void add_streams(struct buffer *fields) {
 	add_number(fields, is_same_file(&streams[1], &streams[2]));
 }
 
-/* `context` is empty for a new call. For one in progress, a negative `output_offset` says that no output follows. */
-void send_hello(struct link *link, const char *context, long long output_offset, long long passed) {
+void send_hello(struct link *link, struct standing standing) {
 	struct buffer fields = {0};
 	char cwd[PATH_MAX];
 	add_field(&fields, PROTOCOL);
@@ -33,10 +32,11 @@ void send_hello(struct link *link, const char *context, long long output_offset,
 	add_field(&fields, getcwd(cwd, sizeof cwd) ? cwd : "");
 	add_link_target(&fields, "/proc/self/ns/mnt");
 	add_streams(&fields);
-	add_field(&fields, self.is_shell && !*context ? gate_on_offer() : "none");
-	add_field(&fields, context);
-	add_number(&fields, output_offset);
-	add_number(&fields, passed);
+	add_field(&fields, self.is_shell && !*standing.context ? gate_on_offer() : "none");
+	add_field(&fields, standing.context);
+	add_number(&fields, standing.output_offset);
+	add_number(&fields, standing.passed);
+	add_number(&fields, standing.running_ms);
 	int count = 0;
 	while (self.args[count]) count++;
 	add_number(&fields, count);

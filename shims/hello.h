@@ -4,6 +4,14 @@
 
 #include "link.h"
 
-void send_hello(struct link *link, const char *context, long long output_offset, long long passed);
+/* Where a call in progress stands. `Hello` in src/runtime/protocol.ts explains each field. */
+struct standing {
+	const char *context;
+	long long output_offset, passed, running_ms;
+};
+
+#define NEW_CALL ((struct standing){.context = "", .running_ms = -1})
+
+void send_hello(struct link *link, struct standing standing);
 
 #endif

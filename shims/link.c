@@ -126,7 +126,7 @@ void watch_link(const struct link *link, struct pollfd entries[2]) {
 
 /* Writes what the server will take now. A server that has gone shows when its last words have been read. */
 bool flush_link(struct link *link) {
-	if (link->outgoing.size == 0) return true;
+	if (link->outgoing.size == 0 || link->out < 0) return true;
 	ssize_t count = write(link->out, link->outgoing.data + link->sent, link->outgoing.size - link->sent);
 	bool is_open = count >= 0 || errno == EAGAIN || errno == EINTR;
 	if (count > 0) link->sent += (size_t)count;

@@ -10,6 +10,7 @@
 #include "hello.h"
 #include "node.h"
 #include "path-shim.h"
+#include "prepared.h"
 #include "process.h"
 #include "self.h"
 #include "system.h"
@@ -97,7 +98,7 @@ static void send_input(struct link *link) {
 /* Returns only if the server was lost, or would not take the call. */
 static void converse(struct link *link) {
 	bool has_sent_input = is_hook() && !isatty(STDIN_FILENO);
-	send_hello(link, "", 0, 0);
+	send_hello(link, NEW_CALL);
 	if (has_sent_input) send_input(link);
 	for (struct frame frame; await_frame(link, &frame);) {
 		if (frame.type == FRAME_STDOUT || frame.type == FRAME_STDERR) {
@@ -137,6 +138,8 @@ int main(int argc, char **argv) {
 	hold_closed_streams();
 
 	struct link link;
+	struct frame plan;
+	if (self.is_shell && load_prepared(&link, &plan)) run_plan(&link, plan);
 	if (connect_to_daemon(&link)) converse(&link);
 	if (!self.is_shell && !has_printed) become_node();
 	/* The first private server starts from a snapshot, which may not suit this machine. */

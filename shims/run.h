@@ -19,6 +19,8 @@ struct run {
 	struct plan plan;
 	struct link link;
 	int losses;
+	/* It runs on a prepared plan, and has needed no server so far. */
+	bool is_unserved;
 	struct output output;
 	/* Frames that await an answer, so that they can be put to another server. */
 	struct buffer questions;

@@ -2,6 +2,7 @@
 
 #include "gate.h"
 #include "hello.h"
+#include "prepared.h"
 #include "self.h"
 #include "system.h"
 #include "zones.h"
@@ -24,31 +25,58 @@ void send_status(struct run *run) {
 
 /* Nothing has run yet, so if the server is lost now, another takes the call from its start. */
 struct frame plan_without_seccomp(struct run *run) {
-	send_frame(&run->link, FRAME_NO_SECCOMP, NULL, 0);
-	for (struct frame frame;;) {
-		if (await_frame(&run->link, &frame)) {
+	if (!run->is_unserved) send_frame(&run->link, FRAME_NO_SECCOMP, NULL, 0);
+	for (struct frame frame;; run->is_unserved = false) {
+		if (!run->is_unserved && await_frame(&run->link, &frame)) {
 			if (frame.type != FRAME_HEARTBEAT && frame.type != FRAME_STDERR) return frame;
 			continue;
 		}
 		disconnect(&run->link);
-		run->losses++;
+		if (run->is_unserved) forgo_note();
+		else run->losses++;
 		errno = ECONNRESET;
 		if (is_alone(run)) die("get a plan for this command");
 		start_private_server(&run->link);
-		send_hello(&run->link, "", 0, 0);
+		send_hello(&run->link, NEW_CALL);
 	}
 }
 
 /* Tells a new server about the call, and gives it all that the last one may not have dealt with. */
-void reconnect(struct run *run, bool may_use_daemon) {
-	if (!may_use_daemon || !connect_to_daemon(&run->link)) start_private_server(&run->link);
-	long long offset = run->phase == LINGERING ? -1 : run->output.forgotten;
-	send_hello(&run->link, run->plan.context, offset, run->output.passed);
+static void send_call(struct run *run) {
+	bool is_over = run->phase == LINGERING;
+	struct standing standing = {run->plan.context, is_over ? -1 : run->output.forgotten, run->output.passed, -1};
+	if (run->is_unserved) standing.running_ms = now_ms() - prepared.started_at;
+	send_hello(&run->link, standing);
 	for (size_t age = 0; age < COUNT(run->output.kept); age++) {
 		append(&run->link.outgoing, run->output.kept[age].data, run->output.kept[age].size);
 	}
 	append(&run->link.outgoing, run->questions.data, run->questions.size);
 	if (run->phase == REPORTING) send_status(run);
+}
+
+void reconnect(struct run *run, bool may_use_daemon) {
+	release(&run->link.outgoing);
+	if (!may_use_daemon || run->is_unserved || !connect_to_daemon(&run->link)) start_private_server(&run->link);
+	send_call(run);
+	forgo_note();
+	run->is_unserved = false;
+}
+
+/* Returns false if the daemon will not vouch for the output, which a server must then show. */
+bool end_unserved(struct run *run) {
+	struct buffer answer = {0};
+	release(&run->link.outgoing);
+	send_call(run);
+	bool is_over = end_by_note(&run->link.outgoing, &answer);
+	struct frame notice;
+	if (is_over) {
+		run->is_unserved = false;
+		print_kept_output(&run->output);
+		if (parse_frame(answer.data, answer.size, &notice)) print_frame(&notice);
+	}
+	release(&run->link.outgoing);
+	release(&answer);
+	return is_over;
 }
 
 static void refuse_questions(struct run *run) {

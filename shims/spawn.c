@@ -1,6 +1,7 @@
 #include "spawn.h"
 
 #include "gate.h"
+#include "prepared.h"
 #include "process.h"
 #include "self.h"
 #include "system.h"
@@ -23,11 +24,12 @@ bool read_plan(struct frame frame, struct plan *plan) {
 	}
 	/* The zones of the file watch end at an empty field. */
 	add_zones(frame);
-	plan->watches_files = frame.size > 0 && *frame.data;
+	plan->watches_files = frame.size > 0 && *frame.data && !prepared.is_sandboxed;
 	for (char *zone; (zone = take_field(&frame)) && *zone;) continue;
 	char **args = self.args;
 	for (int left = atoi(skipped); left > 0 && *args; left--) args++;
 	add_args(&plan->argv, args);
+	if (!*plan->shell && !(plan->shell = *args)) return false;
 	plan->is_gated = *gated == '1';
 	plan->settings = frame;
 	return true;

@@ -1,6 +1,7 @@
 #include "supervise.h"
 
 #include "gate.h"
+#include "prepared.h"
 #include "process.h"
 #include "self.h"
 #include "server.h"
@@ -121,6 +122,13 @@ static bool read_output(struct run *run, int stream) {
 	return is_condensing(run) ? collect_output(&run->output, stream, &run->link) : pass_output_on(&run->output, stream);
 }
 
+/* Node takes a while to start, which a command that goes on for longer does not notice. */
+static long long server_due(const struct run *run) {
+	if (!run->is_unserved) return LLONG_MAX;
+	long long printed = run->output.kept_bytes[1] + (long long)run->output.batch.size;
+	return printed > prepared.most_bytes ? 0 : run->phase == REPORTING ? LLONG_MAX : prepared.started_at + UNSERVED_MS;
+}
+
 static void report(struct run *run) {
 	for (int stream = 0; stream < 2; stream++) {
 		for (int left = LAST_READS; left > 0 && read_output(run, stream); left--) continue;
@@ -131,7 +139,9 @@ static void report(struct run *run) {
 	}
 	run->phase = REPORTING;
 	send_batch(&run->output, &run->link);
-	send_status(run);
+	if (!run->is_unserved) send_status(run);
+	else if (server_due(run) > 0 && end_unserved(run)) run->phase = REPORTED;
+	else reconnect(run, false);
 }
 
 static void hear_front(struct run *run) {
@@ -159,7 +169,7 @@ static bool has_idle_link(const struct run *run) {
 }
 
 static int poll_timeout(const struct run *run) {
-	long long due = LLONG_MAX;
+	long long due = server_due(run);
 	if (awaits_daemon(run)) due = run->link.heard_at + DAEMON_SILENCE_MS;
 	if ((run->phase == DRAINING || has_idle_link(run)) && run->deadline < due) due = run->deadline;
 	if (run->output.batch.size > 0 && run->output.batch_due < due) due = run->output.batch_due;
@@ -172,6 +182,7 @@ static void meet_deadlines(struct run *run) {
 	long long now = now_ms();
 	if (now >= run->output.batch_due) send_batch(&run->output, &run->link);
 	if (run->phase == DRAINING && (now >= run->deadline || !has_sources(run))) report(run);
+	if (now >= server_due(run)) reconnect(run, false);
 	if (has_idle_link(run) && now >= run->deadline) disconnect(&run->link);
 }
 
@@ -205,7 +216,7 @@ static void turn(struct run *run) {
 
 void supervise(struct link *link, struct frame plan, int front) {
 	static struct run run;
-	run = (struct run){.link = *link, .front = front, .has_children = true};
+	run = (struct run){.link = *link, .front = front, .has_children = true, .is_unserved = link->in < 0};
 	adopt_orphans();
 	watch_children();
 	start(&run, plan);

@@ -21,6 +21,13 @@ export function findShell(name: string, env: Env, cwd: string): string {
   return '/bin/sh';
 }
 
+/** The file on PATH that a program's plain name stands for. */
+export function findProgram(name: string, env: Env, cwd: string): string | undefined {
+  return searchPath(env, cwd)
+    .map((folder) => `${folder}/${name}`)
+    .find(isProgram);
+}
+
 export function isProgram(path: string): boolean {
   return statsOf(path, true)?.isFile() === true && permits(path, constants.X_OK);
 }

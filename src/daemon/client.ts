@@ -76,7 +76,7 @@ function helloOf(args: readonly string[], { cwd, env, terminal }: Client): Buffe
   return encodeHello({
     ...{ protocol: PROTOCOL, program: 'node', path: '', pid: process.pid, cwd, mounts: ownMounts(), args, env },
     ...{ tty: '', stdinIsTerminal: false, stdoutIsTerminal: terminal, stdinSize: -1, merged: false },
-    ...{ offer: 'none', context: '', outputOffset: 0, passed: 0 },
+    ...{ offer: 'none', context: '', outputOffset: 0, passed: 0, runningMs: -1 },
   });
 }
 

@@ -5,6 +5,8 @@ import { messageOf } from '../base/errors.ts';
 import type { Services } from '../base/services.ts';
 import { isInteractive } from '../runtime/arguments.ts';
 import type { ShellCaller } from '../runtime/caller.ts';
+import type { RunContext } from '../runtime/plan.ts';
+import type { PreparedCalls } from '../runtime/prepared/calls.ts';
 import {
   decodeChange,
   decodeExit,
@@ -45,6 +47,8 @@ export interface Server {
   readonly commands?: Commands;
   /** Whether to take this call. It may also answer the call by itself. */
   admit(hello: Hello, connection: Connection): boolean;
+  /** Absent from a private server. */
+  readonly prepared?: PreparedCalls;
   /** Runs before the client hears that its call is over. */
   beforeExit?(): Promise<void>;
 }
@@ -119,9 +123,15 @@ export class Connection {
     if (type === FRAME.stdout) await session.write('stdout', payload);
     else if (type === FRAME.stderr) await session.write('stderr', payload);
     else if (type === FRAME.noSeccomp) this.output.write(encodePlan(await session.plan('none')));
-    else if (type === FRAME.exit) await session.end(decodeExit(payload)).then(() => this.#exit(0));
+    else if (type === FRAME.exit) await this.#end(session, decodeExit(payload));
     else if (type === FRAME.question) this.#answer(session, payload).catch((error) => this.#fail(error));
     else if (type === FRAME.change) this.#answerChange(session, payload).catch((error) => this.#fail(error));
+  }
+
+  async #end(session: Session, status: number): Promise<void> {
+    await session.end(status);
+    if (session.id) this.server.prepared?.noteEnd(session.id);
+    await this.#exit(0);
   }
 
   async #answerChange(session: Session, payload: Buffer): Promise<void> {
@@ -147,8 +157,11 @@ export class Connection {
     if (isInteractive(hello.args, hello.stdinIsTerminal)) return this.#leaveToNode();
     const { Session } = await import('../runtime/session/session.ts');
     if (hello.context) {
-      const standing = { offset: hello.outputOffset, passed: hello.passed };
-      this.#session = await Session.resume(caller, JSON.parse(hello.context), standing);
+      const context: RunContext = JSON.parse(hello.context);
+      const admission = this.server.prepared?.take(context.decision)?.admission;
+      this.#session = await (hello.runningMs < 0
+        ? Session.resume(caller, context, { offset: hello.outputOffset, passed: hello.passed })
+        : Session.join(caller, { ...context, startedAt: Date.now() - hello.runningMs }, admission));
       return;
     }
     const opened = await Session.open(caller);

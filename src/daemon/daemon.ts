@@ -12,6 +12,7 @@ import { pathsOf } from '../base/paths.ts';
 import type { Services } from '../base/services.ts';
 import { sweepTickets } from '../decision/tickets.ts';
 import { MARKER_NAME, ownMounts, SOCKET_NAME } from '../runtime/daemon-place.ts';
+import { openPreparedCalls, type PreparedCalls } from '../runtime/prepared/calls.ts';
 import { INTERNAL, programsOf } from '../runtime/programs.ts';
 import { HEARTBEAT_MS, type Hello, PATIENCE_MS, PROTOCOL } from '../runtime/protocol.ts';
 import { openAudit } from '../store/audit/log.ts';
@@ -38,6 +39,7 @@ class Daemon implements Server {
   readonly #status: DaemonStatus = { pid: process.pid, version, startedAt: new Date().toISOString() };
   readonly #mounts = ownMounts();
   readonly #installation: string;
+  readonly prepared: PreparedCalls;
   /** The inode of this daemon's socket. */
   #socket?: number;
   #retiring?: Promise<void>;
@@ -52,6 +54,7 @@ class Daemon implements Server {
     private readonly idleMs: number,
   ) {
     this.#installation = this.#installationNow();
+    this.prepared = services.use(openPreparedCalls);
   }
 
   async run(): Promise<void> {

@@ -24,7 +24,6 @@ import { Connection } from './connection.ts';
 const COMMANDS = ['git status --short', 'cd . && sh job.sh > log 2>&1; grep -n "error" log | head -5 && cat ./log'];
 /** A sandbox takes no checkpoint, and all that is loaded here makes each start slower. */
 const CONFIG = 'version = 1\nmode = "mild"\n\n[undo]\nenabled = false\n';
-const STATE = 'ls / cd / braceexpand hashall interactive-comments / shopt -u extglob shopt -s cmdhist /';
 const OUTPUT = 'On branch main\nChanges not staged for commit:\n\tmodified:   src/shop/cart_total.ts\n';
 
 /** Serves a few calls in a throwaway home, to a client that only says what a shim would. */
@@ -42,7 +41,7 @@ export async function rehearse(): Promise<void> {
   if (/"type":"failure"|"action":"(ask|deny)"/.test(log)) throw new Error(`the rehearsal went wrong:\n${log}`);
   // What a sandbox adds, where the state folder is read-only.
   (await import('../store/audit/spare.ts')).setAside(paths, []);
-  await (await import('../recovery/calls/doorbell.ts')).ringFor('none', paths);
+  await (await import('../recovery/calls/ring.ts')).ringFor('none', paths);
 }
 
 async function scriptFor(command: string, services: Services): Promise<string> {
@@ -75,7 +74,7 @@ async function serve(script: string, services: Services): Promise<void> {
   const hello = encodeHello({
     ...{ protocol: PROTOCOL, program: 'lictor-sh', path: '', pid, cwd: process.cwd(), env, mounts: '', tty: '' },
     ...{ stdinIsTerminal: false, stdoutIsTerminal: false, stdinSize: -1, merged: true, offer: 'seccomp' },
-    ...{ context: '', outputOffset: 0, passed: 0, args: ['--handover', 'bash', '--state', STATE, '-c', script] },
+    ...{ context: '', outputOffset: 0, passed: 0, runningMs: -1, args: ['--handover', 'bash', '-c', script] },
   });
   const exec = { path: '/usr/bin/git', argv: ['git', 'status'], env };
   await send(hello, FRAME.plan);

@@ -107,21 +107,26 @@ export function unnamedTicketId(conversation: string | undefined, command: strin
 export function readTicket(id: string, paths: Paths, command?: string): Ticket | undefined {
   const [mark, live, decision = '', agent] = id.split('-');
   if (mark === FILELESS && command !== undefined) {
-    const isApprovedWhole = existsSync(join(folderOf(paths), approvalName(decision, command)));
+    const isApprovedWhole = existsSync(ticketFile(approvalName(decision, command), paths));
     const terms = { agent: agent || undefined, live: live === 'live', consent: [], isApprovedWhole };
     return { ...terms, command, decision, issuedAt: Date.now() };
   }
   try {
-    const ticket = v.parse(Stored, JSON.parse(readText(join(folderOf(paths), id)) ?? ''));
+    const ticket = v.parse(Stored, JSON.parse(readText(ticketFile(id, paths)) ?? ''));
     return Date.now() - ticket.issuedAt < LIFETIME_MS ? ticket : undefined;
   } catch {
     return undefined;
   }
 }
 
+/** A ticket's file. What is prepared for its call lies beside that. */
+export function ticketFile(id: string, paths: Paths): string {
+  return `${ticketFolder(paths)}/${id}`;
+}
+
 export function sweepTickets(paths: Paths): void {
   try {
-    removeOlderThan(folderOf(paths), LIFETIME_MS);
+    removeOlderThan(ticketFolder(paths), LIFETIME_MS);
   } catch {
     // There are no tickets, or they cannot be removed from here.
   }
@@ -143,16 +148,16 @@ function approvalName(decision: string, command: string): string {
 
 /** Nobody reads a ticket before the hook has answered, so it needs no rename. */
 function writeTicket(id: string, text: string, paths: Paths): void {
-  const write = (): void => writeFileSync(join(folderOf(paths), id), text, { mode: 0o600 });
+  const write = (): void => writeFileSync(ticketFile(id, paths), text, { mode: 0o600 });
   try {
     write();
   } catch (error) {
     if (!hasCode(error, 'ENOENT')) throw error;
-    mkdirSync(folderOf(paths), { recursive: true, mode: 0o700 });
+    mkdirSync(ticketFolder(paths), { recursive: true, mode: 0o700 });
     write();
   }
 }
 
-function folderOf({ state }: Paths): string {
+export function ticketFolder({ state }: Paths): string {
   return join(state, 'tickets');
 }

@@ -9,6 +9,7 @@ import { applyRules } from '../decision/settle.ts';
 import { readTicket, unnamedTicketId } from '../decision/tickets.ts';
 import { mayPrintSecrets } from '../policy/assess/secrets.ts';
 import { withoutEntryLine } from '../runtime/entry.ts';
+import type { PreparedCalls } from '../runtime/prepared/calls.ts';
 import type { HookCaller, HookOptions } from './common/adapter.ts';
 import { type Answer, type CallEvent, NO_OPINION, type PromptEvent } from './common/adapter.ts';
 import { isWrappedBySession, wrap } from './common/wrap.ts';
@@ -32,7 +33,10 @@ export async function answerCall(
   const action = actionFor(decision, event);
   const question = action === 'ask' ? decision.id : undefined;
   const answer = { action, question, message: messageFor(action, decision, event), context: contextOf(decision) };
-  if (action === 'deny' || call.kind !== 'shell') return answer;
+  if (action === 'deny') return answer;
+  const prepared = caller.services.resident ? await preparedCallsOf(caller) : undefined;
+  const isNext = prepared?.noteCall(call, decision) === true;
+  if (call.kind !== 'shell') return answer;
 
   const { rewritten } = decision.verdict;
   const unwrapped = (): Answer =>
@@ -41,7 +45,9 @@ export async function answerCall(
       : answer;
   if (!event.rewritesOn.includes(action)) return rewritten === undefined ? unwrapped() : adviseRewrite(rewritten);
   const command = rewritten ?? call.command;
-  const entry = await wrap({ ...call, command }, decision, event.wrapping, caller.services.paths, options);
+  const entered = await wrap({ ...call, command }, decision, event.wrapping, caller.services.paths, options);
+  if (entered) prepared?.prepareSoon(entered, isNext);
+  const entry = entered?.entry;
   const reply = entry === undefined && !isWrappedBySession(event.wrapping, options) ? unwrapped() : answer;
   return entry === undefined && command === sent ? reply : { ...reply, command, entry };
 }
@@ -61,6 +67,10 @@ export async function answerPrompt(host: HostName, event: PromptEvent, caller: H
   const approves =
     decision.action === 'allow' && decision.verdict.rewritten === undefined && (await event.mayApprove(decision));
   return approves ? { action: 'allow', message: '' } : NO_OPINION;
+}
+
+async function preparedCallsOf({ services }: HookCaller): Promise<PreparedCalls> {
+  return services.use((await import('../runtime/prepared/calls.ts')).openPreparedCalls);
 }
 
 /** An entry line that the agent has copied, or that an earlier hook has added, is no part of the call. */

@@ -21,7 +21,7 @@ export interface ProgramCall {
 export interface CallSite {
   readonly project: string;
   /** The folders of its PATH. */
-  readonly searched: readonly string[];
+  searched(): readonly string[];
 }
 
 /**
@@ -109,7 +109,7 @@ export class CommandPattern {
     }
     if (!written.includes('/') || this.program.test('/')) return true;
     const installed = posix.join(project, 'node_modules/.bin');
-    return isAt((path) => searched.includes(posix.dirname(path)) || isWithin(path, installed));
+    return isAt((path) => searched().includes(posix.dirname(path)) || isWithin(path, installed));
   }
 }
 

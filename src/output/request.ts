@@ -77,7 +77,7 @@ export const USUAL_HOST_BYTES = 30_000;
 type Hosted = Pick<CaptureRequest, 'host' | 'steps'>;
 
 /** Output up to this size is shown as it is. */
-export function verbatimLimit({ config }: CaptureRequest): number {
+export function verbatimLimit({ config }: Pick<CaptureRequest, 'config'>): number {
   return config.output?.verbatim_bytes ?? VERBATIM_BYTES;
 }
 

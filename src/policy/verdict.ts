@@ -22,6 +22,8 @@ export interface Verdict extends Pick<Finding, 'rule' | 'reason' | 'instead'> {
   readonly vouched: boolean;
   /** Whether only a lack of knowledge stands in the way, so that the judge may settle it. */
   readonly undecided: boolean;
+  /** The variables that it rests on. Absent where any might count. */
+  readonly variables?: ReadonlySet<string>;
   /** For a program that was stopped as it started, whose step it is. */
   readonly starter?: Starter;
   /** The command to run instead, where a rule rewrote it. The verdict is about this text. */

@@ -24,8 +24,6 @@ export interface ShellArguments {
   readonly agent?: string;
   /** The agent's own shell, which has handed its script over and is to run it again. */
   readonly handover?: string;
-  /** What that shell has defined and set, where it can say. */
-  readonly state?: string;
   /** The shell that is to run a line of the safe shell. */
   readonly shell?: string;
   /** The index of the first argument that is the shell's, and of the first of those that is not an option. */
@@ -75,10 +73,8 @@ function longOption(arg: string): string | undefined {
     : undefined;
 }
 
-function readOwnOptions(
-  args: readonly string[],
-): Pick<ShellArguments, 'condense' | 'agent' | 'handover' | 'state' | 'first'> {
-  const own: { condense: boolean; agent?: string; handover?: string; state?: string } = { condense: false };
+function readOwnOptions(args: readonly string[]): Pick<ShellArguments, 'condense' | 'agent' | 'handover' | 'first'> {
+  const own: { condense: boolean; agent?: string; handover?: string } = { condense: false };
   for (let first = 0; ; first++) {
     const option = args[first];
     if (option === '--condense') {
@@ -87,8 +83,6 @@ function readOwnOptions(
       own.agent = args[++first];
     } else if (option === '--handover' && args[first + 1]) {
       own.handover = args[++first];
-    } else if (option === '--state' && own.handover) {
-      own.state = args[++first];
     } else {
       return { ...own, first };
     }

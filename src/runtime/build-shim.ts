@@ -5,12 +5,15 @@ import { promisify } from 'node:util';
 import { hasCode, messageOf } from '../base/errors.ts';
 import { makeFolder, writeAtomically } from '../base/files.ts';
 import type { Env, Paths } from '../base/paths.ts';
+import { ticketFolder } from '../decision/tickets.ts';
 import { PACKAGE_ROOT } from '../root.ts';
 import { quote, quoteAll } from '../shell/quote.ts';
 import { INTERNAL, isShimInstalled, lastingCommand, type Programs, programsOf } from './programs.ts';
 import { shimHeader } from './shim-header.ts';
 
 const SHIMS = join(PACKAGE_ROOT, 'shims');
+/** The entry script has a part for each. */
+const SHELLS = ['bash', 'zsh'];
 const EXECUTABLE = 0o755;
 const READABLE = 0o644;
 
@@ -40,7 +43,8 @@ export function packagedShim(paths: Paths): Uint8Array | undefined {
 
 export function uninstallPrograms(paths: Paths): void {
   const { bin, enter, launch, start } = programsOf(paths);
-  for (const path of [bin, enter, launch, start]) rmSync(path, { recursive: true, force: true });
+  for (const path of [bin, enter, ...SHELLS.map((shell) => `${enter}.${shell}`), launch, start])
+    rmSync(path, { recursive: true, force: true });
 }
 
 export function placePrograms(paths: Paths, shim: Uint8Array | undefined): Programs {
@@ -50,11 +54,14 @@ export function placePrograms(paths: Paths, shim: Uint8Array | undefined): Progr
   const start = `lictor_node=${quote(node)}\nlictor_launcher=${quote(launcher)}\n${unanswered}`;
   const script = (...args: string[]): string =>
     `#!/bin/sh\nset -- ${quoteAll(args)} "$@"\n. ${quote(programs.start)}\n`;
-  const entry = `lictor_bin=${quote(programs.bin)}\n${readFileSync(join(SHIMS, 'enter.sh'), 'utf8')}`;
+  const places = `lictor_bin=${quote(programs.bin)} lictor_tickets=${quote(ticketFolder(paths))} lictor_entry=${quote(quote(programs.enter))}`;
+  const entry = `${places}\n${readFileSync(join(SHIMS, 'enter.sh'), 'utf8')}`;
   writeAtomically(programs.launch, `${node}\0${launcher}\0`, READABLE);
   writeAtomically(programs.start, start + readFileSync(join(SHIMS, 'start.sh'), 'utf8'), READABLE);
   writeAtomically(programs.lictor, shim ?? script(), EXECUTABLE);
   writeAtomically(programs.lictorSh, shim ?? script(INTERNAL, 'sh'), EXECUTABLE);
+  for (const shell of SHELLS)
+    writeAtomically(`${programs.enter}.${shell}`, readFileSync(join(SHIMS, `enter.${shell}`)), READABLE);
   writeAtomically(programs.enter, entry, READABLE);
   return programs;
 }

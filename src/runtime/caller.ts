@@ -16,3 +16,6 @@ export interface ShellCaller extends Caller {
   readonly gone?: Promise<void>;
   readonly show: Show;
 }
+
+/** As much of a caller as a plan depends on. */
+export type PlannedCaller = Omit<ShellCaller, 'input' | 'print' | 'show' | 'stdinIsTerminal'>;

@@ -36,18 +36,6 @@ export function withCommand(script: string, command: string, replacement: string
   return script.slice(0, start) + quote(changed) + script.slice(start + word.length);
 }
 
-/** The script with one line of `setup` in place of all that comes before the agent's command; nothing where that is not plain. */
-export function withoutPreamble(script: string, setup: string, paths: Paths): string | undefined {
-  const match = EVAL_WORD.exec(script);
-  const [, word] = match ?? [];
-  const { command, ticket } = withoutEntryLine(word?.replace(QUOTED_PART, '$1$2$3') ?? script, paths);
-  // With no entry line, the call was handed over from the middle of the preamble.
-  if (ticket === undefined) return undefined;
-  if (!match || word === undefined) return `${setup}\n${command}`;
-  const end = match.index + ' && eval '.length + word.length;
-  return `${setup}; eval ${quote(command)}${script.slice(end)}`;
-}
-
 /** The host has put text of its own around the command, and may have quoted it. */
 function inUnknownFrame(script: string, paths: Paths): Handover {
   const named = ticketNamedIn(script);

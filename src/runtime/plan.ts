@@ -52,6 +52,33 @@ export interface RunPlan {
   readonly zones: readonly Zone[];
 }
 
+/** A start of a watched program about which the gate need not ask. */
+export interface ClearedStart {
+  readonly cwd: string;
+  /** Its file, with symbolic links resolved. */
+  readonly path: string;
+  readonly argv: readonly string[];
+}
+
+/** A plan that the hook has left for the shim, which then starts the shell that it was handed without waiting for a server. */
+export interface PreparedPlan {
+  readonly plan: RunPlan;
+  readonly cleared: readonly ClearedStart[];
+  /** In milliseconds since the epoch. */
+  readonly expiresAt: number;
+  /** In a sandbox, a call that prints no more than this may end by a note. */
+  readonly mostBytes: number;
+  /** The files that such a note may be, of which it takes the first that it can write, and the file for the answer. */
+  readonly notes: readonly string[];
+  readonly answer: string;
+}
+
+/** In a sandbox, a call on a prepared plan gets a server once it has run for this long. */
+export const UNSERVED_MS = 100;
+
+/** The variable in which the entry script names a prepared plan's file. */
+export const PLAN_VARIABLE = 'LICTOR_PLAN';
+
 /** All that it takes to check a call's programs. It travels as JSON, so that any process can do so. */
 export interface GateContext extends Pick<Origin, 'agent' | 'conversation' | 'permissionMode'> {
   readonly decision: string;

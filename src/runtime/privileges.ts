@@ -1,10 +1,9 @@
 /** For anyone but root, a seccomp filter comes with no_new_privs, which disarms sudo and all that sets its user or group. */
-import { join } from 'node:path';
 import type { Step } from '../analysis/step.ts';
 import { readStart } from '../base/files.ts';
 import type { Env } from '../base/paths.ts';
 import { statsOf } from '../base/real-path.ts';
-import { isProgram, searchPath } from '../base/search-path.ts';
+import { findProgram } from '../base/search-path.ts';
 import { textOf } from '../shell/words.ts';
 
 const SET_USER_OR_GROUP = 0o6000;
@@ -24,9 +23,7 @@ export function needsPrivileges(steps: readonly Step[], env: Env, cwd: string): 
   )
     return true;
   const open = steps.filter(({ privileged }) => privileged === undefined);
-  const folders = searchPath(env, cwd);
-  const find = (name: string): string | undefined =>
-    name.includes('/') ? name : folders.map((folder) => join(folder, name)).find(isProgram);
+  const find = (name: string): string | undefined => (name.includes('/') ? name : findProgram(name, env, cwd));
   const filesOf = (some: readonly Step[]): string[] =>
     [...new Set(some.flatMap(({ word }) => textOf(word) || []))].flatMap((name) => find(name) ?? []);
   const executed = open.flatMap(({ effects }) => effects.filter(({ kind }) => kind === 'execute'));

@@ -6,10 +6,10 @@
 import { decodeName, onDisk } from '../base/file-names.ts';
 import type { Env } from '../base/paths.ts';
 import type { FileChange, Zone } from '../recovery/watch/change.ts';
-import type { GateOffer, RunPlan } from './plan.ts';
+import type { GateOffer, PreparedPlan, RunPlan } from './plan.ts';
 import type { Process } from './processes.ts';
 
-export const PROTOCOL = '3';
+export const PROTOCOL = '4';
 
 export const FRAME = {
   /** Client: opens a call. A server that will not take it closes the connection. */
@@ -37,6 +37,9 @@ export const FRAME = {
   wantInput: 'W',
   /** Server: how to run the shell. */
   plan: 'P',
+  /** Opens a prepared plan's file. A `plan` follows, and then any number of `cleared`. */
+  prepared: 'R',
+  cleared: 'K',
   /** Server: more zones for the file watch. */
   zones: 'Z',
   /** Server: the reply to a `question` or a `change`. */
@@ -85,6 +88,8 @@ export interface Hello {
   readonly outputOffset: number;
   /** What the latest `passed` frame said. */
   readonly passed: number;
+  /** How long a call has run on a prepared plan, if no server has heard of it yet. Otherwise negative. */
+  readonly runningMs: number;
   readonly args: readonly string[];
   readonly env: Env;
 }
@@ -145,7 +150,8 @@ export function encodeHello(hello: Hello): Buffer {
   const { protocol, program, path, pid, cwd, mounts, tty, stdinIsTerminal, stdoutIsTerminal, stdinSize } = hello;
   return encodeFields(FRAME.hello, [
     ...[protocol, program, path, pid, cwd, mounts, tty, stdinIsTerminal, stdoutIsTerminal, stdinSize],
-    ...[hello.merged, hello.offer, hello.context, hello.outputOffset, hello.passed, hello.args.length, ...hello.args],
+    ...[hello.merged, hello.offer, hello.context, hello.outputOffset, hello.passed, hello.runningMs],
+    ...[hello.args.length, ...hello.args],
     ...settingsOf(hello.env),
   ]);
 }
@@ -168,6 +174,7 @@ export function decodeHello(payload: Buffer): Hello {
     context: fields.text(),
     outputOffset: fields.number(),
     passed: fields.number(),
+    runningMs: fields.number(),
     args: fields.list(),
     env: envOf(fields.rest()),
   };
@@ -209,9 +216,19 @@ export function encodeAnswer(id: string, { starts, message, chain }: GateAnswer)
 
 export function encodePlan(plan: RunPlan): Buffer {
   const { context, streams, shell, name, leading, skipped, watched, zones, settings } = plan;
+  const own = shell ? [name, ...leading] : [];
   return encodeFields(FRAME.plan, [
     ...[JSON.stringify(context), watched.length > 0, streams.map((stream) => stream[0]).join(''), shell, skipped],
-    ...[watched.join('\n'), leading.length + 1, name, ...leading, ...zones.map(zoneField), '', ...settingsOf(settings)],
+    ...[watched.join('\n'), own.length, ...own, ...zones.map(zoneField), '', ...settingsOf(settings)],
+  ]);
+}
+
+/** Its plan names no shell, and so runs the one that follows `--handover`. */
+export function encodePrepared({ plan, cleared, expiresAt, mostBytes, answer, notes }: PreparedPlan): Buffer {
+  return Buffer.concat([
+    encodeFields(FRAME.prepared, [PROTOCOL, expiresAt, mostBytes, answer, ...notes]),
+    encodePlan({ ...plan, shell: '', skipped: 1 }),
+    ...cleared.map(({ cwd, path, argv }) => encodeFields(FRAME.cleared, [cwd, path, argv.length, ...argv])),
   ]);
 }
 

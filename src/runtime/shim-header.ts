@@ -1,7 +1,18 @@
 import { ROOT_STATE } from '../base/paths.ts';
 import { CHANGES } from '../recovery/watch/change.ts';
 import { SOCKET_NAME } from './daemon-place.ts';
-import { COLUMNS, FORWARDED, GRACE_MS, LAST_READS, NOT_FOUND, REFUSED, ROWS, STARTS_OUTSIDE } from './plan.ts';
+import {
+  COLUMNS,
+  FORWARDED,
+  GRACE_MS,
+  LAST_READS,
+  NOT_FOUND,
+  PLAN_VARIABLE,
+  REFUSED,
+  ROWS,
+  STARTS_OUTSIDE,
+  UNSERVED_MS,
+} from './plan.ts';
 import { INTERNAL, PATH_SHIM, SNAPSHOT_OPTION } from './programs.ts';
 import { FRAME, HEADER_SIZE, LARGEST_FRAME, PATIENCE_MS, PROTOCOL, SMALL_INPUT } from './protocol.ts';
 
@@ -14,7 +25,7 @@ const BUFFERING_INTERPRETERS = ['python*', 'pypy*', 'ruby*', 'perl*'].join('\n')
 const CONSTANTS = {
   ...{ PROTOCOL, HEADER_SIZE, LARGEST_FRAME, PATIENCE_MS, SMALL_INPUT, SOCKET_NAME, INTERNAL, PATH_SHIM, ROOT_STATE },
   ...{ COLUMNS, ROWS, GRACE_MS, LAST_READS, NOT_FOUND, REFUSED, STARTS_OUTSIDE, SHELLS, BUFFERING_INTERPRETERS },
-  SNAPSHOT_OPTION,
+  ...{ SNAPSHOT_OPTION, PLAN_VARIABLE, UNSERVED_MS },
 };
 
 /** The text of `shared.h`, which gives the shim the constants that it has in common with TypeScript. */

@@ -62,6 +62,12 @@ export class Masker {
     return merged([...known, ...formed.filter((span) => !this.#isFixture.get(textOf(span)))]);
   }
 
+  /** Whether output holds anything that `spans` might find. This starts no program. */
+  findsIn(output: Uint8Array): boolean {
+    const text = asCharacters(output);
+    return text.length >= SHORTEST_SECRET && (this.#byValue(text).length > 0 || byForm(text).length > 0);
+  }
+
   /** Does the set-up ahead of time, while a command runs and this process has nothing else to do. */
   prepare(): void {
     byForm(SAMPLE);

@@ -8,10 +8,13 @@ import { type StageTraits, stageOf } from '../stage.ts';
 import { Copies } from './copies.ts';
 import { GitFacts } from './git.ts';
 import { Places } from './places.ts';
+import { NotedVariables } from './variables.ts';
 
 /** All that one decision may consult. What it learns from the disk is kept for that decision alone. */
 export interface Facts {
   readonly call: Call;
+  /** What has been asked of the call's variables. */
+  readonly variables: NotedVariables;
   readonly stage: StageTraits;
   readonly config: Config;
   readonly library: Library;
@@ -23,10 +26,13 @@ export interface Facts {
   readonly deadline: Deadline;
 }
 
-export function factsFor(call: Call, config: Config, library: Library, services: Services, deadline: Deadline): Facts {
+export function factsFor(given: Call, config: Config, library: Library, services: Services, deadline: Deadline): Facts {
   const { paths } = services;
-  const places = new Places(call, paths.home);
+  const variables = new NotedVariables(given.env);
+  const call = { ...given, env: variables.env };
+  // The temp folder of an agent's process is scratch space, also where its sandbox gives commands another.
+  const places = new Places(given, paths.home);
   const git = new GitFacts(call.env, services);
   const copies = new Copies(library, places, git, deadline);
-  return { call, stage: stageOf(call), config, library, paths, services, places, git, copies, deadline };
+  return { call, variables, stage: stageOf(call), config, library, paths, services, places, git, copies, deadline };
 }

@@ -19,8 +19,10 @@ const FILE_MANNERS: Record<FileAccess['effect'], Manner> = {
 export async function traceCall(facts: Facts): Promise<Tracer> {
   const tracer = new Tracer(facts);
   try {
-    const { call } = facts;
-    await follow(tracer, { scope: scopeOf(call.cwd, call.env, call.kind === 'shell' ? call.shell : undefined) });
+    const { call, variables } = facts;
+    // Whether it is read for zsh shows in the scope, whichever variable has said so.
+    const scope = variables.aside(() => scopeOf(call.cwd, call.env, call.kind === 'shell' ? call.shell : undefined));
+    await follow(tracer, { scope });
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
     const reason = `The call is too large to judge: ${error.message}.`;

@@ -31,10 +31,11 @@ export async function followProgramFile(step: TracedStep, tracer: Tracer): Promi
 
 /** The files that a plain name may stand for because the call writes them, or adds their folder to PATH. */
 function shadowsOf({ program, frame, folders }: TracedStep, { disk, facts }: Tracer): string[] {
+  const isLeftAlone = facts.variables.aside(() => textOf(frame.scope.variable('PATH')) === facts.call.env.PATH);
+  if (frame.elsewhere || (isLeftAlone && !disk.written.hasName(program))) return [];
   const searched = frame.scope.variable('PATH');
-  const { PATH: given = '' } = facts.call.env;
-  if (!searched || frame.elsewhere || (textOf(searched) === given && !disk.written.hasName(program))) return [];
-  const usual = given.split(':');
+  const usual = (facts.call.env.PATH ?? '').split(':');
+  if (!searched) return [];
   return sketch(searched, ':/:')
     .split(':')
     .flatMap((folder) => {

@@ -122,6 +122,7 @@ function wrappingOf({ request, tool, input, origin }: ToolUse, payload: Fields, 
   if (request.kind !== 'shell') return undefined;
   return {
     entry: 'function',
+    settings: { GIT_EDITOR: 'true' },
     suits: (verdict) => !mayBeExcluded(verdict, env),
     live: tool === 'Monitor' || input.value('run_in_background') === true,
     host: {

@@ -76,6 +76,8 @@ export interface PromptEvent extends ToolEvent {
 
 export interface Wrapping extends Terms {
   readonly entry: EntryForm;
+  /** The variables that the host sets for a command, and not for a hook, as far as they bear on lictor's plan. */
+  readonly settings?: Env;
   /** Whether the host's rules treat this command the same with an entry line. Absent where they always do. */
   suits?(verdict: Verdict): boolean;
 }

@@ -4,23 +4,26 @@ import type { Paths } from '../../base/paths.ts';
 import type { Decision } from '../../decision/decision.ts';
 import { issueTicket } from '../../decision/tickets.ts';
 import { withEntryLine } from '../../runtime/entry.ts';
+import type { HookedCall } from '../../runtime/prepared/plan.ts';
 import { programsOf } from '../../runtime/programs.ts';
 import type { HookOptions, Wrapping } from './adapter.ts';
 
-/** Issues a command's ticket, and returns the entry line that names it; nothing where there is to be no such line. */
+/** Issues a command's ticket, and makes the entry line that names it; nothing where there is to be no such line. */
 export async function wrap(
   call: Origin & ShellRequest,
   decision: Decision,
   wrapping: Wrapping | undefined,
   paths: Paths,
   { wrap: isWanted = true, plugin }: HookOptions,
-): Promise<string | undefined> {
+): Promise<HookedCall | undefined> {
   if (!isWanted || !wrapping) return undefined;
   const unnamed = isWrappedBySession(wrapping, { plugin });
   if (!unnamed && (wrapping.suits?.(decision.verdict) === false || wrapsItself(decision))) return undefined;
   if (wrapping.entry === 'source' && !(await ensurePrograms(paths))) return undefined;
-  const ticket = issueTicket({ call, decision, unnamed, live: wrapping.live, host: wrapping.host }, paths);
-  return ticket === undefined || unnamed ? undefined : withEntryLine('', ticket, wrapping.entry, paths);
+  const { entry: form, live, host, settings } = wrapping;
+  const id = issueTicket({ call, decision, unnamed, live, host }, paths);
+  if (id === undefined || unnamed) return undefined;
+  return { call, decision, id, form, live, host, settings, entry: withEntryLine('', id, form, paths) };
 }
 
 /** Under the Claude Code plugin, the session's start has wrapped every call, and none needs an entry line. */

@@ -52,7 +52,7 @@ async function verdictOn(facts: Facts, notes: readonly Finding[], waived?: Reado
   for (const alarm of tracer.alarms) findings.push({ ...alarm, source: 'lictor' });
   for (const step of tracer.steps) for (const finding of await assess(step, tracer)) findings.push(finding);
   for (const found of secretFindings(facts, tracer.steps)) findings.push(found);
-  if (facts.stage.predicts) return combine(facts, findings, tracer.steps);
+  if (facts.stage.predicts) return { ...combine(facts, findings, tracer.steps), variables: facts.variables.names };
   const verdict = combine(facts, findings.filter(appliesAtRunTime), tracer.steps);
   if (!stops(verdict.action)) return verdict;
   // Advice helps only for a command that the agent or the project chose, not for one that an installed tool starts.

@@ -30,7 +30,7 @@ export interface Touch {
 }
 
 export function subjectOf(call: Call, steps: readonly Step[], project: string): Subject {
-  const searched = (call.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
+  const searched = (): string[] => (call.env.PATH ?? '').split(':').filter((folder) => folder.startsWith('/'));
   return { call, steps, project, searched };
 }
 

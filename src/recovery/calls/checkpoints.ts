@@ -15,7 +15,7 @@ import { BEFORE_MS, labelOf, type Moment, now, Recorder, type RecorderTerms } fr
 import { type CheckpointScope, scopeOf } from './scope.ts';
 
 /** A command that starts later than this after its hook, as it does after a dialog, gets a new checkpoint. */
-const FRESH_MS = 1000;
+export const FRESH_MS = 1000;
 
 export interface Opening {
   readonly id: string;
@@ -111,9 +111,14 @@ export class Checkpoints implements Store {
       this.records.markRunning(checkpoint.id, opening.runner);
       return checkpoint;
     }
-    this.endings.forgetNote(opening.id);
-    this.records.markRunning(opening.id, opening.runner);
+    this.adopt(opening.id, opening.runner);
     return earlier;
+  }
+
+  /** Notes that this process runs a call under the checkpoint that its hook has taken. */
+  adopt(id: string, runner?: number): void {
+    this.endings.forgetNote(id);
+    this.records.markRunning(id, runner);
   }
 
   /** Forgets the checkpoint of a call that will not run. */

@@ -55,9 +55,8 @@ export class EndNotes {
   }
 
   /** Looks again for the folders that sandboxes use, which takes a listing of the temp folder. */
-  search(): readonly string[] {
+  search(): void {
     this.#folders = spareFolders(this.paths);
-    return this.#folders;
   }
 
   read({ id, roots }: Checkpoint): CallEnding | undefined {

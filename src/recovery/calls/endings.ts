@@ -1,12 +1,13 @@
 import { isAlive } from '../../base/alive.ts';
+import { type Doorbell, openDoorbell, takeRing } from '../../base/doorbell.ts';
 import { hasCode, messageOf, UserError } from '../../base/errors.ts';
 import type { Services } from '../../base/services.ts';
 import { gapOf } from '../store/entry.ts';
 import type { CallLabel, CallRecord, Change, Checkpoint, OpenCall } from '../store/records.ts';
-import { Doorbell } from './doorbell.ts';
 import { type CallEnding, EndNotes } from './end-notes.ts';
 import { noticeOf } from './notice.ts';
 import { BEFORE_MS, labelOf, type Moment, now, type Recorder, type RecorderTerms } from './recorder.ts';
+import { OVER } from './ring.ts';
 
 /** What a call has made can wait for the next checkpoint. */
 const AFTER_MS = 3000;
@@ -36,12 +37,14 @@ export class Endings {
 
   constructor(
     private readonly recorder: Recorder,
-    { paths, resident }: Services,
+    services: Services,
   ) {
-    this.#notes = new EndNotes(paths, recorder.objects);
-    this.#isResident = resident;
-    if (resident)
-      this.#doorbell = new Doorbell((id) => void this.endCommand(id).catch((error) => recorder.fail(error)));
+    this.#notes = new EndNotes(services.paths, recorder.objects);
+    this.#isResident = services.resident;
+    this.#doorbell = services.resident ? services.use(openDoorbell) : undefined;
+    this.#doorbell?.on(OVER, (id, file) => {
+      if (takeRing(file)) this.endCommand(id).catch((error) => recorder.fail(error));
+    });
   }
 
   /** The folders in which a call in a sandbox can tell this process of its end. */
@@ -186,8 +189,8 @@ export class Endings {
 
   #search(): void {
     this.#hasSearched = true;
-    const folders = this.#notes.search();
-    this.#doorbell?.listenIn(folders);
+    this.#notes.search();
+    this.#doorbell?.search();
   }
 
   async #close(

@@ -1,6 +1,6 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Ancestor, Origin } from '../../analysis/call.ts';
-import { isProgram, searchPath } from '../../base/search-path.ts';
+import { findProgram } from '../../base/search-path.ts';
 import type { GateContext } from '../plan.ts';
 import { folderOf, type Process, programOf } from '../processes.ts';
 
@@ -25,6 +25,5 @@ function belowTheAgent(line: readonly Process[]): readonly Process[] {
 }
 
 function find(name: string, { env, cwd }: Origin): string {
-  const candidates = name.includes('/') ? [] : searchPath(env, cwd).map((folder) => join(folder, name));
-  return candidates.find(isProgram) ?? resolve(cwd, name);
+  return (name.includes('/') ? undefined : findProgram(name, env, cwd)) ?? resolve(cwd, name);
 }

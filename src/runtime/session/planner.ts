@@ -4,17 +4,16 @@ import { findShell } from '../../base/search-path.ts';
 import { readerSettings } from '../../output/request.ts';
 import { watchListOf } from '../../policy/rules/watched.ts';
 import { type Admission, LABEL_LENGTH } from '../admit/admit.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller } from '../caller.ts';
 import type { GateOffer, RunContext, RunPlan } from '../plan.ts';
 import { needsPrivileges } from '../privileges.ts';
 import { planWatch } from './recovery.ts';
-import { shortcut } from './shortcut.ts';
 import { capturedStreams } from './terminal.ts';
 
 type Gating = Pick<RunContext, 'gate' | 'stops' | 'ground'> & Partial<Pick<RunPlan, 'watched' | 'zones' | 'settings'>>;
 type Output = Pick<RunPlan, 'streams' | 'settings'> & Pick<RunContext, 'capture'>;
 
-export async function makePlan(caller: ShellCaller, admission: Admission, offer: GateOffer): Promise<RunPlan> {
+export async function makePlan(caller: PlannedCaller, admission: Admission, offer: GateOffer): Promise<RunPlan> {
   const { handover } = admission.options;
   const name = handover ?? 'bash';
   const { capture, streams, ...output } = outputOf(caller, admission);
@@ -24,9 +23,7 @@ export async function makePlan(caller: ShellCaller, admission: Admission, offer:
   const mayAlert = findings.some(({ action }) => action === 'log');
   const added =
     isFiltered || mayAlert ? (await import('./script.ts')).watchedScript(caller, admission, isFiltered) : undefined;
-  const whole = added?.script ?? caller.args[admission.options.operand] ?? '';
-  const direct = shortcut(admission, whole, gating.settings?.PATH, caller);
-  const script = (direct?.at(-1) ?? added?.script)?.slice(0, LABEL_LENGTH) ?? admission.context.script;
+  const script = added?.script.slice(0, LABEL_LENGTH) ?? admission.context.script;
   return {
     context: {
       ...admission.context,
@@ -39,12 +36,12 @@ export async function makePlan(caller: ShellCaller, admission: Admission, offer:
     },
     shell: findShell(name, caller.env, caller.cwd),
     name,
-    ...(direct ? { leading: direct, skipped: caller.args.length } : argumentsOf(caller, admission, added?.script)),
+    ...argumentsOf(caller, admission, added?.script),
     settings: {
       ...gating.settings,
       ...output.settings,
       ...ownership(admission),
-      ...(handover && !direct && { LICTOR_ENTERED: '1' }),
+      ...(handover && { LICTOR_ENTERED: '1' }),
     },
     streams,
     watched,
@@ -58,7 +55,7 @@ function ownership({ context: { conversation }, decision }: Admission): RunPlan[
   return conversation === undefined || isShared ? {} : { [CONVERSATION_VARIABLE]: markOf(conversation) };
 }
 
-function outputOf(caller: ShellCaller, admission: Admission): Output {
+function outputOf(caller: PlannedCaller, admission: Admission): Output {
   const { options, job, decision, outputId } = admission;
   // With no ticket there is no telling whether the host is watching the output as it comes.
   if (!(options.condense || job.ticket) || !decision.config) return { streams: ['inherit', 'inherit'], settings: {} };
@@ -76,7 +73,7 @@ function isPiped({ command, via }: Step): boolean {
   return command?.stdout === 'pipe' && via.length === 0;
 }
 
-async function gatingOf(caller: ShellCaller, { decision, context }: Admission, offer: GateOffer): Promise<Gating> {
+async function gatingOf(caller: PlannedCaller, { decision, context }: Admission, offer: GateOffer): Promise<Gating> {
   // The call goes ahead despite a fault, so there are no rules to check it against.
   if (!decision.config) return { gate: 'none' };
   if (offer === 'outer') return { gate: 'seccomp' };
@@ -91,13 +88,13 @@ async function gatingOf(caller: ShellCaller, { decision, context }: Admission, o
 }
 
 /** No process can leave a filter, so a server that the user will share must not start behind one. */
-function bearsSeccomp(steps: readonly Step[], { env, cwd }: ShellCaller): boolean {
+export function bearsSeccomp(steps: readonly Step[], { env, cwd }: PlannedCaller): boolean {
   return !steps.some(({ shared }) => shared) && !needsPrivileges(steps, env, cwd);
 }
 
 /** Where a rule has rewritten the text, the verdict is about the new text, so that is what runs. */
 function argumentsOf(
-  { args }: ShellCaller,
+  { args }: PlannedCaller,
   { options, job, decision }: Admission,
   script: string | undefined,
 ): Pick<RunPlan, 'leading' | 'skipped'> {

@@ -9,7 +9,7 @@ import type { Zone } from '../../recovery/watch/change.ts';
 import type { Ground } from '../../recovery/watch/zones.ts';
 import { openAudit } from '../../store/audit/log.ts';
 import type { Admission } from '../admit/admit.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller, ShellCaller } from '../caller.ts';
 
 /** The admission, with the id of the checkpoint under which its command is about to run. It never throws. */
 export async function withCheckpoint(
@@ -38,10 +38,19 @@ export async function withCheckpoint(
   }
 }
 
+/** Takes up the checkpoint of a call that has begun on a prepared plan. It never throws. */
+export async function adoptCheckpoint(id: string, services: Services): Promise<void> {
+  try {
+    if (!isSandboxed(services)) (await checkpointsOf(services)).adopt(id);
+  } catch (error) {
+    services.use(openAudit).record({ type: 'failure', part: 'undo', message: messageOf(error) });
+  }
+}
+
 /** Files are watched for a call that has a checkpoint, except in a sandbox from which nothing could be kept. */
 export async function planWatch(
   id: string | undefined,
-  { env, services }: ShellCaller,
+  { env, services }: PlannedCaller,
 ): Promise<{ ground: Ground; zones: Zone[] } | undefined> {
   if (id === undefined || isSandboxed(services)) return undefined;
   const { objects, records } = await checkpointsOf(services);
@@ -56,7 +65,7 @@ export async function planWatch(
 export async function endCheckpoint(id: string, services: Services): Promise<string | undefined> {
   try {
     const answer =
-      isSandboxed(services) && (await (await import('../../recovery/calls/doorbell.ts')).ringFor(id, services.paths));
+      isSandboxed(services) && (await (await import('../../recovery/calls/ring.ts')).ringFor(id, services.paths));
     const record = answer ? answer.record : await (await checkpointsOf(services)).endings.endCommand(id);
     return record && (await import('../../recovery/calls/notice.ts')).noticeOf(record);
   } catch (error) {

@@ -1,6 +1,6 @@
 import type { TappedProgram } from '../../output/request.ts';
 import type { Admission } from '../admit/admit.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller } from '../caller.ts';
 import { withCommand } from '../handover.ts';
 import type { StatusWatch } from '../plan.ts';
 import { spliced } from './splice.ts';
@@ -22,7 +22,7 @@ export interface WatchedScript {
  * The shell's script with what lictor adds to watch single commands; nothing where there is none to add. The host has
  * already checked the command as typed.
  */
-export function watchedScript(caller: ShellCaller, admission: Admission, mayTap: boolean): WatchedScript | undefined {
+export function watchedScript(caller: PlannedCaller, admission: Admission, mayTap: boolean): WatchedScript | undefined {
   // A call is planned again where its first gate cannot be had, and must then name the same files.
   const known = caller.services.use(openWatchedScripts);
   if (!known.has(admission)) known.set(admission, makeScript(caller, admission, mayTap));
@@ -33,7 +33,7 @@ function openWatchedScripts(): WeakMap<Admission, WatchedScript | undefined> {
   return new WeakMap();
 }
 
-function makeScript(caller: ShellCaller, admission: Admission, mayTap: boolean): WatchedScript | undefined {
+function makeScript(caller: PlannedCaller, admission: Admission, mayTap: boolean): WatchedScript | undefined {
   const { job, options, decision } = admission;
   const { config, verdict } = decision;
   const { text } = job;

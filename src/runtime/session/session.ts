@@ -4,9 +4,9 @@ import { readText } from '../../base/files.ts';
 import { loadConfig } from '../../config/load.ts';
 import { checkpointsOf } from '../../decision/recovery.ts';
 import { Capture } from '../../output/capture/capture.ts';
-import type { CapturePosition } from '../../output/request.ts';
+import type { CapturePosition, CaptureRequest } from '../../output/request.ts';
 import { decide } from '../../policy/assess/decide.ts';
-import { openAudit } from '../../store/audit/log.ts';
+import type { Verdict } from '../../policy/verdict.ts';
 import { noteRunning } from '../../store/running.ts';
 import { type Admission, admit } from '../admit/admit.ts';
 import { readArguments, USAGE } from '../arguments.ts';
@@ -16,10 +16,9 @@ import type { Mailbox } from '../gates/mailbox.ts';
 import type { SeccompGate } from '../gates/seccomp-gate.ts';
 import type { GateOffer, RunContext, RunPlan } from '../plan.ts';
 import type { ChangeQuestion, GateAnswer, GateQuestion } from '../protocol.ts';
+import { conclude, streamOf } from './ending.ts';
 import { makePlan } from './planner.ts';
-import { endCheckpoint, withCheckpoint } from './recovery.ts';
-
-const NEWLINE = 10;
+import { adoptCheckpoint, withCheckpoint } from './recovery.ts';
 
 /** One call of `lictor-sh`, from its arguments to its audit record. An executor does the running: the shim, or Node. */
 export class Session {
@@ -31,7 +30,7 @@ export class Session {
   /** How much of the output that is to come is in the store already. */
   #stored = 0;
   #hasEnded = false;
-  #isMidLine = false;
+  #latest?: Uint8Array;
   #stopNoting?: () => void;
 
   private constructor(
@@ -61,20 +60,29 @@ export class Session {
     if (context.stops) (await import('../gates/mailbox.ts')).closeMailbox(mailboxOf(context.stops));
     if (session.#hasEnded || !context.capture) return session;
 
-    const { services, env } = caller;
-    const cwd = context.startedIn;
-    const config = await loadConfig(services, cwd);
-    const { steps } = await decide({ kind: 'shell', command: context.capture.command, cwd, env }, config, services);
-    session.#capture = await Capture.resume(
-      services,
-      { ...context.capture, cwd, env, steps, config },
-      caller.show,
-      standing,
-    );
+    const request = await captureRequest(context.capture, context, caller);
+    session.#capture = await Capture.resume(caller.services, request, caller.show, standing);
     session.#stored = session.#capture.safeBytes - standing.offset;
     if (session.#stored < 0)
       caller.warn(`lictor: the daemon was lost, and with it ${-session.#stored} bytes of output\n`);
     return session;
+  }
+
+  /** Serves a call that has begun on a prepared plan. The daemon that made the plan still has its `admission`. */
+  static async join(caller: ShellCaller, context: RunContext, admission?: Admission): Promise<Session> {
+    const session = new Session(caller, admission && { ...admission, options: readArguments(caller.args) });
+    session.#context = context;
+    session.#noteRunning(context);
+    if (context.checkpoint) await adoptCheckpoint(context.checkpoint, caller.services);
+    if (!context.capture) return session;
+    const request = await captureRequest(context.capture, context, caller, admission?.decision.verdict);
+    session.#capture = new Capture(caller.services, request, caller.show);
+    return session;
+  }
+
+  /** The id of the call's decision, once it has a plan. */
+  get id(): string | undefined {
+    return this.#context?.decision;
   }
 
   /** What was read from stdin, which the shell must be given. */
@@ -110,8 +118,8 @@ export class Session {
   async write(stream: 'stdout' | 'stderr', data: Uint8Array): Promise<void> {
     const fresh = data.subarray(Math.max(this.#stored, 0));
     this.#stored -= data.length;
-    if (data.length > 0) this.#isMidLine = data.at(-1) !== NEWLINE;
-    await this.#capture?.write(stream === 'stdout' && this.#context?.capture?.terminal ? 'pty' : stream, fresh);
+    if (data.length > 0) this.#latest = data;
+    if (this.#context) await this.#capture?.write(streamOf(stream, this.#context), fresh);
   }
 
   /** Checks a program that seccomp has caught. */
@@ -135,20 +143,15 @@ export class Session {
     this.#hasEnded = true;
     this.#stopNoting?.();
     this.#mailbox?.close();
-    const { decision, startedAt, gate, stops, statuses, checkpoint } = this.#context;
+    const { stops } = this.#context;
     const captured = await this.#capture?.end(exit);
     if (stops) await this.#repeatStops(stops);
     // What background jobs change from here on goes into a record of its own.
     const files = this.#files;
     this.#files = undefined;
     await (await files)?.idle;
-    const notice = checkpoint && (await endCheckpoint(checkpoint, this.caller.services));
-    if (notice) await this.caller.show('stderr', Buffer.from(`${this.#isMidLine ? '\n' : ''}lictor: ${notice}\n`));
-    const durationMs = Date.now() - startedAt;
-    const exits = statuses && (await import('./statuses.ts')).readStatuses(statuses, exit);
-    this.caller.services
-      .use(openAudit)
-      .record({ type: 'outcome', decision, exit, exits, durationMs, gate, ...captured });
+    const notice = await conclude(this.#context, { exit, captured, latest: this.#latest }, this.caller.services);
+    if (notice) await this.caller.show('stderr', Buffer.from(notice));
   }
 
   /** Ends a call whose plan never reached its executor, so that nothing ran. */
@@ -178,6 +181,18 @@ export class Session {
     rmSync(file, { force: true });
     if (stops) await this.caller.show('stderr', Buffer.from(`lictor stopped part of this command:\n${stops}`));
   }
+}
+
+/** A server that has not decided the call itself works its steps out again. */
+async function captureRequest(
+  capture: NonNullable<RunContext['capture']>,
+  { startedIn: cwd }: RunContext,
+  { services, env }: ShellCaller,
+  verdict?: Verdict,
+): Promise<CaptureRequest> {
+  const config = verdict?.config ?? (await loadConfig(services, cwd));
+  const { steps } = verdict ?? (await decide({ kind: 'shell', command: capture.command, cwd, env }, config, services));
+  return { ...capture, cwd, env, steps, config };
 }
 
 function mailboxOf(stops: string): string {

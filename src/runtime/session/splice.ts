@@ -3,7 +3,7 @@ import { makeFolder } from '../../base/files.ts';
 import { pathsOf } from '../../base/paths.ts';
 import { makeSpareFolder } from '../../base/spare.ts';
 import type { Command } from '../../shell/model.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller } from '../caller.ts';
 
 /** Shell text to put around one command of a call. */
 export interface Splice {
@@ -31,7 +31,7 @@ export function spliced(text: string, splices: readonly Splice[]): string {
 }
 
 /** A folder that the added text can write in, also inside a host's sandbox. */
-export function spliceFolder({ services, env }: ShellCaller): string | undefined {
+export function spliceFolder({ services, env }: PlannedCaller): string | undefined {
   const spare = makeSpareFolder({ ...services.paths, temp: pathsOf(env).temp });
   try {
     if (spare) makeFolder(join(spare, 'taps'));

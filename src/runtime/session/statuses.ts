@@ -9,7 +9,7 @@ import type { Verdict } from '../../policy/verdict.ts';
 import type { Command } from '../../shell/model.ts';
 import { quote } from '../../shell/quote.ts';
 import type { OutcomeEntry } from '../../store/records.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller } from '../caller.ts';
 import type { StatusWatch } from '../plan.ts';
 import { canSplice, type Splice, spliceFolder } from './splice.ts';
 
@@ -21,7 +21,7 @@ const BROKEN_PIPE = 141;
 
 /** Nothing where no such rule is about only a part of the call. */
 export function planStatuses(
-  caller: ShellCaller,
+  caller: PlannedCaller,
   text: string,
   verdict: Verdict,
   config: Config,

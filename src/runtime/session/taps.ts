@@ -6,7 +6,7 @@ import { filteredSources } from '../../output/plan.ts';
 import type { TappedProgram } from '../../output/request.ts';
 import type { Command } from '../../shell/model.ts';
 import { quote, quoteAll } from '../../shell/quote.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller } from '../caller.ts';
 import { isShimInstalled, programsOf } from '../programs.ts';
 import { canSplice, type Splice, spliceFolder } from './splice.ts';
 
@@ -15,7 +15,7 @@ const PIPE = /^(?:[ \t]|\\\n)*(\|&|\|(?!\|))/;
 
 /** A tap after each program whose log is filtered; nothing where there is none to add. */
 export function planTaps(
-  caller: ShellCaller,
+  caller: PlannedCaller,
   request: Parameters<typeof filteredSources>[1],
   shell: string = 'bash',
 ): { splices: Splice[]; taps: TappedProgram[] } | undefined {

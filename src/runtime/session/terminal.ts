@@ -1,7 +1,7 @@
 import type { Step } from '../../analysis/step.ts';
 import type { Env } from '../../base/paths.ts';
 import type { Admission } from '../admit/admit.ts';
-import type { ShellCaller } from '../caller.ts';
+import type { PlannedCaller } from '../caller.ts';
 import type { RunPlan } from '../plan.ts';
 
 /** Output that goes to a terminal only to stay line-buffered must bring on no pager, and no colours or redrawing. */
@@ -24,7 +24,7 @@ const NAMES_EDITOR = new RegExp(String.raw`(?:^|(?:editor|visual)=['"]?)(?:\S*/)
 /** What a shell whose output is captured writes to, and the variables that keep it from waiting for a person. */
 export function capturedStreams(
   { job, decision: { verdict } }: Admission,
-  { env, merged: isOneFile }: ShellCaller,
+  { env, merged: isOneFile }: PlannedCaller,
 ): Pick<RunPlan, 'streams' | 'settings'> {
   // Output is held back until its size is known, which loses its timing. One stream keeps the order.
   const merged = isOneFile || job.ticket?.host?.joinsStreams;

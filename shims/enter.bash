@@ -1,0 +1,46 @@
+# The tests with which enter.sh looks at a bash 5. See src/runtime/prepared/terms.ts.
+
+# Whether each name is neither a function nor an alias.
+lictor_leaves() {
+  for lictor_name; do
+    if [[ ${BASH_ALIASES[$lictor_name]+set} ]] || \builtin declare -F -- "$lictor_name"; then return 1; fi
+  done >/dev/null
+}
+
+# Whether each name stands for a program on PATH. A profile may have a handler for one that is missing.
+lictor_starts() {
+  for lictor_name; do
+    \builtin hash -- "$lictor_name" && [[ ${BASH_CMDS[$lictor_name]-} == /* ]] || return 1
+  done 2>/dev/null
+}
+
+# Whether each variable is unset, or reaches the next shell as it is.
+lictor_exports() {
+  for lictor_name; do
+    ! \builtin declare -p -- "$lictor_name" || [[ ${!lictor_name+set} && ${!lictor_name@a} == x ]] || return 1
+  done >/dev/null 2>&1
+}
+
+# Whether a name stands for this file, if it stands for any.
+lictor_finds() {
+  ! \builtin hash -- "$1" 2>/dev/null || [[ ${BASH_CMDS[$1]:-$2} -ef $2 ]]
+}
+
+# Has the next shell read no profile and take this one's options, unless a trap or a setting could change a plain command.
+lictor_skip_profile() {
+  [[ -z ${CDPATH-}${GLOBIGNORE-}${EXECIGNORE-}${BASH_ENV-}${LC_COLLATE-} && ${IFS-} == $' \t\n' && $- == *B* ]] || return 0
+  # Setting the options, as Claude Code's preamble does, leaves this variable at the shell's own version.
+  [[ -z ${BASH_COMPAT-} || $BASH_COMPAT == "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" ]] || return 0
+  for lictor_name in ${SHELLOPTS//:/ }; do
+    case $lictor_name in
+      braceexpand | hashall | interactive-comments | monitor | pipefail | noclobber | noglob | physical | emacs | vi) ;;
+      *) return 0 ;;
+    esac
+  done
+  # With nothing to list, `trap` does not notice that it cannot write. The next shell inherits ignored signals.
+  if ! \builtin trap 2>/dev/null >&-; then
+    [[ $(\builtin trap) =~ ^(trap\ --\ \'\'\ [A-Z0-9]+$'\n'?)*$ ]] || return 0
+  fi
+  export LICTOR_OPTIONS="shopt -u \${BASHOPTS//:/ }; shopt -s ${BASHOPTS//:/ }; set -o ${SHELLOPTS//:/ -o }"
+  lictor_flags=(--norc -c) lictor_script=$lictor_short
+}

@@ -1,0 +1,46 @@
+# The tests with which enter.sh looks at zsh. enter.bash says what each is for.
+
+lictor_leaves() {
+  for lictor_name; do
+    (( ${+functions[$lictor_name]} + ${+aliases[$lictor_name]} == 0 )) || return 1
+  done
+}
+
+lictor_starts() {
+  for lictor_name; do
+    (( ${+builtins[$lictor_name]} + ${reswords[(Ie)$lictor_name]} == 0 )) && [[ ${lictor_name:c} == /* ]] || return 1
+  done
+}
+
+lictor_exports() {
+  for lictor_name; do
+    case ${(tP)lictor_name-} in
+      '' | scalar-export | scalar-export-special | scalar-tied-export-special) ;;
+      *) return 1 ;;
+    esac
+  done
+}
+
+lictor_finds() {
+  [[ ${1:c} == "$1" || ${1:c} -ef $2 ]]
+}
+
+lictor_skip_profile() {
+  [[ -z ${CDPATH-}${LC_COLLATE-}${REPORTTIME-} && ${IFS-} == $' \t\n\0' ]] || return 0
+  # zsh calls these by itself.
+  (( ${#galiases} + ${#saliases} + ${+chpwd_functions} + ${+zshexit_functions} == 0 )) || return 0
+  [[ -z ${functions[(i)chpwd*]}${functions[(i)zshexit*]}${functions[(i)TRAP*]} ]] || return 0
+  # With these a shell shows its script, ends early, takes a variable for a folder, or parses in another way.
+  for lictor_name in xtrace verbose errexit errreturn restricted cdablevars monitor localoptions rcquotes shglob kshglob \
+    ignorebraces ignoreclosebraces cshjunkieloops cshjunkiequotes; do
+    [[ ! -o $lictor_name ]] || return 0
+  done
+  # With nothing to list, `trap` does not notice that it cannot write.
+  { ERRNO=0 && \builtin trap && (( ERRNO == 0 )) } 2>/dev/null 1</dev/null || return 0
+  # These say how zsh was started.
+  lictor_fixed=(interactive shinstdin stdin singlecommand onecmd zle login privileged)
+  lictor_on=(${(k)options[(R)on]}) lictor_off=(${(k)options[(R)off]})
+  # Even with `-f`, zsh reads the system's zshenv, which may set PATH.
+  export LICTOR_OPTIONS="PATH=${(qq)PATH}; unsetopt ${lictor_off:|lictor_fixed}; setopt ${lictor_on:|lictor_fixed}"
+  lictor_flags=(-f -c) lictor_script=$lictor_short
+}

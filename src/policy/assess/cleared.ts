@@ -1,0 +1,31 @@
+import type { Step } from '../../analysis/step.ts';
+import type { TracedStep } from '../../analysis/trace/model.ts';
+import { matchesPattern } from '../../match/matcher.ts';
+import { ruleSetOf } from '../rules/rule-set.ts';
+import type { Verdict } from '../verdict.ts';
+
+/**
+ * The steps of a call that the run-time gate would let start whatever it found on the disk or in their variables: all
+ * their words are known, no rule is about those words, and they change no file that they name.
+ */
+export function clearedSteps({ steps, findings, config }: Verdict): Step[] {
+  // Where a path leads may change during the call.
+  if (config?.jail !== 'off' || ruleSetOf(config).watchesEffects) return [];
+  const noticed = new Set(
+    findings.filter(({ source, action }) => source !== 'mode' && action !== 'allow').map(({ step }) => step),
+  );
+  return (steps as readonly TracedStep[]).filter((step) => !noticed.has(step) && isBeyondRules(step));
+}
+
+function isBeyondRules(step: TracedStep): boolean {
+  const { word, program, args, frame, known, usage, effects } = step;
+  const isKnown = word?.kind === 'literal' && word.text === program && args.every(({ kind }) => kind === 'literal');
+  if (!isKnown || known.entries.length === 0 || frame.elsewhere || step.wraps || step.privileged || step.shared)
+    return false;
+  return (
+    effects.every(({ kind, redirect }) => redirect || kind === 'read' || kind === 'execute') &&
+    known.rules.every(
+      ({ runtime, patterns }) => !runtime || patterns?.every((pattern) => !matchesPattern(pattern, usage)),
+    )
+  );
+}
