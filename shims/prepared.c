@@ -61,9 +61,9 @@ bool load_prepared(struct link *link, struct frame *plan) {
 	if (!is_sandboxed && !connect_to_daemon(link)) return false;
 	prepared = (struct prepared){.started_at = now_ms(), .is_sandboxed = is_sandboxed};
 	for (at += size; (size = parse_frame(bytes.data + at, bytes.size - at, &frame)); at += size) clear_start(frame);
+	/* The hello leaves once the shell has started, as the daemon would take this process's turn on the processor. */
 	if (is_sandboxed) choose_note(terms, atoll(most_bytes));
 	else send_hello(link, (struct standing){.context = plan->data, .running_ms = 0});
-	flush_link(link);
 	return true;
 }
 
