@@ -2,6 +2,9 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasCode } from './errors.ts';
 
+/** These point git at another repository than that of its folder. */
+export const LOCATING_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR'];
+
 /** The root of the repository or linked worktree that holds a folder, or undefined outside any. */
 export function repositoryOf(folder: string): string | undefined {
   for (let current = folder; ; current = dirname(current)) {
@@ -11,7 +14,7 @@ export function repositoryOf(folder: string): string | undefined {
 }
 
 /** An empty `.git` is none. Codex's sandbox puts one in each folder that it may write, `/tmp` too, while a command runs. */
-function isRepository(folder: string): boolean {
+export function isRepository(folder: string): boolean {
   const marker = join(folder, '.git');
   if (!existsSync(marker)) return false;
   if (existsSync(join(marker, 'HEAD'))) return true;

@@ -1,9 +1,10 @@
-import { existsSync, lstatSync, statSync } from 'node:fs';
+import { lstatSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
 import { expandHome, type Paths } from '../base/paths.ts';
 import { realPath, statsOf } from '../base/real-path.ts';
+import { isRepository } from '../base/repository.ts';
 import { visible } from '../base/text.ts';
 import { lineOf } from './outline.ts';
 import { ConfigFile, type Written } from './schema.ts';
@@ -47,7 +48,7 @@ export function projectConfigPaths(paths: Paths, cwd: string): string[] {
   for (let folder = realPath(resolve(cwd)); ; folder = dirname(folder)) {
     const file = join(folder, PROJECT_FILE);
     if (statsOf(file) && !isPlanted(file)) found.unshift(file);
-    if (folder === paths.home || folder === dirname(folder) || existsSync(join(folder, '.git'))) return found;
+    if (folder === paths.home || folder === dirname(folder) || isRepository(folder)) return found;
   }
 }
 

@@ -2,6 +2,7 @@ import type { Call } from '../analysis/call.ts';
 import type { Finding } from '../analysis/finding.ts';
 import type { Step } from '../analysis/step.ts';
 import type { Paths } from '../base/paths.ts';
+import { LOCATING_VARIABLES } from '../base/repository.ts';
 import { oneLine, visible } from '../base/text.ts';
 import type { Verdict } from '../policy/verdict.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -9,7 +10,6 @@ import { showQuoted } from '../shell/words.ts';
 import { blocks } from './consent.ts';
 
 const COMMAND_WIDTH = 300;
-const GIT_PLACES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE'];
 const MOST_OTHER_REASONS = 3;
 
 /**
@@ -62,7 +62,7 @@ export function unasked(call: Call, { starter }: Verdict, id: string, paths: Pat
   const approve = `the user can run \`lictor approve ${id}\` in their own terminal, after which the same call passes once`;
   if (call.kind !== 'exec') return `Nobody can be asked here, so it did not run. To go on, ${approve}.`;
   // By itself, a step would lack the variables that point it at another repository, and the work that its tool did first.
-  const standsAlone = starter === 'project' && !GIT_PLACES.some((name) => call.env[name]);
+  const standsAlone = starter === 'project' && !LOCATING_VARIABLES.some((name) => call.env[name]);
   return standsAlone
     ? `To get approval, run that command directly, in that folder; or ${approve}.`
     : `This is a step of the program that started it, so do not run it by itself. To go on, ${approve}.`;

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import { attempt } from '../base/errors.ts';
 import type { Env } from '../base/paths.ts';
 import { envOf } from './protocol.ts';
@@ -10,6 +11,8 @@ const MOST_ANCESTORS = 64;
 export interface Process {
   readonly pid: number;
   readonly parent: number;
+  /** The name of its program's file. */
+  readonly name: string;
   readonly argv: readonly string[];
   /** Whether it has a terminal that belongs to another job just now. */
   readonly inBackground: boolean;
@@ -57,27 +60,41 @@ export function isAnotherUsers(pid: number): boolean {
 }
 
 export function describeProcess(pid: number): Process | undefined {
-  try {
-    const { parent, group, foreground, argv } = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
-    return { pid, parent: Number(parent), argv, inBackground: Number(foreground) > 0 && foreground !== group };
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (process.platform === 'linux' ? fromProc(pid) : fromPs(pid)));
 }
 
-type ProcessStatus = Readonly<Record<'parent' | 'group' | 'foreground', string | undefined>> & Pick<Process, 'argv'>;
-
-function fromProc(pid: number): ProcessStatus {
+/** Most questions need no process's arguments, which are read when they are first asked for. */
+function fromProc(pid: number): Process {
   const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  const [, parent, group, , , foreground] = stat.slice(stat.lastIndexOf(') ') + 2).split(' ');
-  const argv = readFileSync(`/proc/${pid}/cmdline`, 'utf8').replace(/\0+$/, '').split('\0');
-  return { parent, group, foreground, argv };
+  const nameEnd = stat.lastIndexOf(') ');
+  const [, parent, group, , , foreground] = stat.slice(nameEnd + 2).split(' ', 6);
+  let argv: string[] | undefined;
+  return {
+    pid,
+    parent: Number(parent),
+    name: stat.slice(stat.indexOf('(') + 1, nameEnd),
+    inBackground: isBehind(group, foreground),
+    get argv(): string[] {
+      argv ??= (attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8')) ?? '').replace(/\0+$/, '').split('\0');
+      return argv;
+    },
+  };
 }
 
-function fromPs(pid: number): ProcessStatus {
+function fromPs(pid: number): Process {
   const line = execFileSync('/bin/ps', ['-ww', '-o', 'ppid=,pgid=,tpgid=,args=', '-p', String(pid)], {
     encoding: 'utf8',
   });
   const [parent, group, foreground, ...argv] = line.trim().split(/ +/);
-  return { parent, group, foreground, argv };
+  return {
+    pid,
+    parent: Number(parent),
+    name: basename(argv[0] ?? ''),
+    argv,
+    inBackground: isBehind(group, foreground),
+  };
+}
+
+function isBehind(group: string | undefined, foreground: string | undefined): boolean {
+  return Number(foreground) > 0 && foreground !== group;
 }

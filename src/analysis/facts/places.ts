@@ -3,8 +3,8 @@ import { readText } from '../../base/files.ts';
 import { memoized } from '../../base/memoize.ts';
 import { projectOf } from '../../base/project.ts';
 import { isWithin, realPath, statsOf } from '../../base/real-path.ts';
-import { repositoryOf } from '../../base/repository.ts';
-import type { Call } from '../call.ts';
+import { isRepository, repositoryOf } from '../../base/repository.ts';
+import type { Call, ExecRequest } from '../call.ts';
 import { listFolder } from './entries.ts';
 
 type Zone = 'project' | 'temp' | 'home' | 'outside';
@@ -39,7 +39,8 @@ export class Places {
   ) {}
 
   get layout(): Layout {
-    this.#layout ??= layOut(this.call, this.givenHome);
+    this.#layout ??=
+      this.call.kind === 'exec' ? layOutOnce(this.call, this.givenHome) : layOut(this.call, this.givenHome);
     return this.#layout;
   }
 
@@ -104,6 +105,15 @@ export class Places {
 const USUAL_LAG_MS = 12;
 const LONGEST_LAG_MS = 250;
 
+let latest: { readonly key: string; readonly layout: Layout } | undefined;
+
+/** All programs of one call work in the project that it started in. */
+function layOutOnce(call: Call & ExecRequest, givenHome: string): Layout {
+  const key = [givenHome, call.startedIn, call.startedAt, call.env.TMPDIR].join('\0');
+  if (latest?.key !== key) latest = { key, layout: layOut(call, givenHome) };
+  return latest.layout;
+}
+
 function layOut(call: Call, givenHome: string): Layout {
   const home = realPath(givenHome);
   const folder = realPath(call.kind === 'exec' ? call.startedIn : call.cwd);
@@ -113,7 +123,7 @@ function layOut(call: Call, givenHome: string): Layout {
   const canBeProject = (root: string): boolean =>
     !isWithin(home, root) && !TEMP_FOLDERS.includes(root) && !SYSTEM_FOLDER.test(root);
   const root = projectOf(folder);
-  const isBareTemp = temps.includes(folder) && !statsOf(join(folder, '.git'));
+  const isBareTemp = temps.includes(folder) && !isRepository(folder);
   return { home, temps, project: isBareTemp ? undefined : [root, folder].find(canBeProject) };
 }
 

@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { statsOf } from '../../base/real-path.ts';
+import { isRepository } from '../../base/repository.ts';
 import type { TaskSource } from '../../catalog/format.ts';
 import type { Part } from '../../catalog/usage.ts';
 import type { Scope, Word } from '../../shell/model.ts';
@@ -122,7 +123,7 @@ function filesOf(step: TracedStep, format: TaskFormat, tracer: Tracer): string[]
 function nearestFile(start: string, { files, climbs }: TaskFormat, tracer: Tracer): string | undefined {
   for (let folder = start; ; folder = dirname(folder)) {
     const file = files.map((name) => join(folder, name)).find((path) => tracer.disk.made.has(path) || statsOf(path));
-    if (file || !climbs || folder === dirname(folder) || statsOf(join(folder, '.git'))) return file;
+    if (file || !climbs || folder === dirname(folder) || isRepository(folder)) return file;
   }
 }
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import { statsOf } from '../../base/real-path.ts';
+import { isRepository } from '../../base/repository.ts';
 import { textOf } from '../../shell/words.ts';
 import type { TracedStep } from './model.ts';
 import type { Tracer } from './tracer.ts';
@@ -20,7 +20,7 @@ export function isInManifest(name: string, step: TracedStep, { disk, facts }: Tr
       .map((file) => join(folder, file))
       .filter((path) => !disk.made.has(path) && !disk.altered.has(path));
     if (paths.some((path) => packagesIn(path, textOf(disk.read(path)) ?? '').includes(name))) return true;
-    if (statsOf(join(folder, '.git'))) break;
+    if (isRepository(folder)) break;
   }
   return false;
 }

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
 import { statsOf } from '../../base/real-path.ts';
+import { isRepository } from '../../base/repository.ts';
 import { after, headOf } from '../../catalog/flags.ts';
 import type { Part, Usage } from '../../catalog/usage.ts';
 import type { Scope, Unknown, Word } from '../../shell/model.ts';
@@ -164,7 +165,7 @@ export function isOwnPackage({ program, folders }: TracedStep): boolean {
 export function isInstalledTool({ program, folders }: TracedStep): boolean {
   for (let folder = textOf(folders[0]) ?? '/'; program !== '' && folder !== dirname(folder); folder = dirname(folder)) {
     if (TOOL_FOLDERS.some((tools) => statsOf(join(folder, tools, program)))) return true;
-    if (statsOf(join(folder, '.git'))) break;
+    if (isRepository(folder)) break;
   }
   return false;
 }

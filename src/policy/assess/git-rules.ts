@@ -5,11 +5,11 @@ import { describeLoss, isNothing, UNLISTED } from '../../analysis/loss.ts';
 import type { Effect } from '../../analysis/step.ts';
 import type { TracedStep } from '../../analysis/trace/model.ts';
 import type { Tracer } from '../../analysis/trace/tracer.ts';
+import { LOCATING_VARIABLES } from '../../base/repository.ts';
 import type { LossKind } from '../../catalog/format.ts';
 import type { Word } from '../../shell/model.ts';
 import { show, textOf } from '../../shell/words.ts';
 
-const LOCATING_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR'];
 const IGNORE_FILE = /\/(\.gitignore|info\/exclude|git\/ignore)$/;
 const CHECKS_OUT = ['checkout', 'switch', 'restore', 'reset', 'stash', 'merge', 'rebase', 'pull', 'cherry-pick'];
 

@@ -35,9 +35,11 @@ export async function ruleObjections(step: TracedStep, tracer: Tracer): Promise<
         facts.config,
         rule,
       );
-      if (!objection || (objection.action !== 'deny' && sparesTools(rule) && tracer.starter === 'tool')) continue;
-      if (rule.paths) objections.push(...pathsCaught(rule, step, objection, facts));
-      else if (!rule.loses) objections.push(objection);
+      const caught = objection ? (rule.paths ? pathsCaught(rule, step, objection, facts) : [objection]) : [];
+      // Finding out whose step it is takes a look at other processes, which most steps are spared.
+      if (!objection || caught.length === 0) continue;
+      if (objection.action !== 'deny' && sparesTools(rule) && tracer.starter === 'tool') continue;
+      if (rule.paths || !rule.loses) objections.push(...caught);
       else objections.push(...(await (await import('./git-rules.ts')).withLosses(rule.loses, step, objection, tracer)));
     }
   }

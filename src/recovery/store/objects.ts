@@ -1,7 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import {
   appendFileSync,
-  createReadStream,
   existsSync,
   linkSync,
   mkdirSync,
@@ -13,7 +12,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { chmod } from 'node:fs/promises';
+import { chmod, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { cloneFile } from '../../base/clone.ts';
 import { hasCode, UserError } from '../../base/errors.ts';
@@ -207,8 +206,17 @@ export async function hashOfFile(path: string | Buffer): Promise<string> {
   const { size } = statSync(path);
   if (size <= READ_SIZE) return hashOf(readFileSync(path));
   const hash = startHash(size);
-  for await (const chunk of createReadStream(path, { highWaterMark: READ_SIZE })) hash.update(chunk);
-  return hash.digest('hex');
+  // A stream would leave a dead buffer for each read, and those bring on a collection of the whole heap.
+  const [file, buffer] = [await open(path), Buffer.allocUnsafe(READ_SIZE)];
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(buffer);
+      if (bytesRead === 0) return hash.digest('hex');
+      hash.update(buffer.subarray(0, bytesRead));
+    }
+  } finally {
+    await file.close();
+  }
 }
 
 function startHash(size: number): Hash {

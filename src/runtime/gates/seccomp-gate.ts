@@ -61,7 +61,7 @@ export class SeccompGate {
 
   /** An agent inside the gate has a wrapper of its own, whose ticket says what the user approved at its prompt. */
   #nestedContext(line: readonly Process[], env: Env): GateContext | undefined {
-    const wrapper = line.findLast(({ argv }) => argv[1] === '--handover');
+    const wrapper = line.findLast((process) => process.name === 'lictor-sh' && process.argv[1] === '--handover');
     const script = wrapper?.argv.at(-1);
     if (!wrapper || !script) return undefined;
     const { ticket } = readHandover(script, env, this.caller.services.paths);
