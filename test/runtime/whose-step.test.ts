@@ -97,7 +97,8 @@ describe.each(hasSeccomp ? ['seccomp', 'path'] : ['path'])('behind the %s gate',
   test("a script's step may be run directly, unless variables point it at another repository", async () => {
     const { run } = await project('git reset --hard');
     expect(await run('./own.sh')).toContain('run that command directly');
-    expect(await run('GIT_DIR=.git ./own.sh')).toContain('do not run it by itself');
+    for (const variable of ['GIT_DIR', 'GIT_COMMON_DIR'])
+      expect(await run(`${variable}=.git ./own.sh`)).toContain('do not run it by itself');
   });
 
   // git finds itself in a folder that it puts first on PATH.

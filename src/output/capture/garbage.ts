@@ -7,7 +7,7 @@ import { runInNewContext } from 'node:vm';
  */
 export function openCollector(): () => void {
   // V8 would also answer a flood by growing its heap, on Node 24 by 100 MB.
-  setFlagsFromString('--expose-gc --semi-space-growth-factor=1 --heap-growing-percent=10');
+  setFlagsFromString('--expose-gc --semi-space-growth-factor=1 --heap-growing-percent=70');
   const collect = runInNewContext('gc') as (options: { type: 'minor' }) => void;
   return () => collect({ type: 'minor' });
 }

@@ -8,7 +8,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import Keyv from 'keyv';
@@ -17,7 +17,7 @@ import { makeFolder, newId, writeAtomically } from '../../base/files.ts';
 import { RAW_VALUES } from './format.ts';
 
 export const ID = /^[a-z0-9]{1,64}$/;
-/** Up to this size, a trip through the thread pool takes longer than the write. */
+/** A value is read or written sooner here than through the thread pool. After a larger one, other calls get a turn. */
 const SMALL_BYTES = 2 ** 16;
 
 /** The embedded store: a Keyv whose values are owner-only files, which many processes can write at once. */
@@ -68,7 +68,6 @@ class Files {
 
   async get(key: string): Promise<{ value: Buffer } | undefined> {
     const value = unlessMissing(() => readFileSync(join(this.root, key)));
-    // A chunk is read sooner here than through the thread pool, but other calls must get their turn between chunks.
     if (value && value.length > SMALL_BYTES) await nextTurn();
     return value && { value };
   }
@@ -80,15 +79,15 @@ class Files {
   async set(key: string, { value }: { value: Buffer }): Promise<void> {
     const path = join(this.root, key);
     const draft = `${path}.${newId()}.tmp`;
-    const write = value.length > SMALL_BYTES ? writeFile : writeFileSync;
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      await write(draft, value, { mode: 0o600, flag: 'wx' });
+      writeFileSync(draft, value, { mode: 0o600, flag: 'wx' });
       renameSync(draft, path);
     } catch (error) {
       await rm(draft, { force: true }).catch(() => {});
       throw error;
     }
+    if (value.length > SMALL_BYTES) await nextTurn();
   }
 
   async delete(key: string): Promise<boolean> {
