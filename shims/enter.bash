@@ -1,10 +1,21 @@
 # The tests with which enter.sh looks at a bash 5. See src/runtime/prepared/terms.ts.
 
-# Whether each name is neither a function nor an alias.
+# Whether each name is neither a function nor an alias that the next shell would lack.
 lictor_leaves() {
   for lictor_name; do
-    if [[ ${BASH_ALIASES[$lictor_name]+set} ]] || \builtin declare -F -- "$lictor_name"; then return 1; fi
+    if \builtin declare -F -- "$lictor_name"; then return 1; fi
+    [[ ! ${BASH_ALIASES[$lictor_name]+set} ]] || lictor_repeats "$lictor_name" "${BASH_ALIASES[$lictor_name]}" || return 1
   done >/dev/null
+}
+
+# Whether a name is a program's, or that of a function with this mark, which the next shell is then given.
+lictor_carries() {
+  if \builtin declare -F -- "$1" >/dev/null; then
+    lictor_text=$(\builtin declare -f -- "$1")
+    [[ ! ${BASH_ALIASES[$1]+set} && $lictor_text == *"$2"* ]] && lictor_functions+=$'\n'$lictor_text
+  else
+    lictor_leaves "$1" && lictor_starts "$1"
+  fi
 }
 
 # Whether each name stands for a program on PATH. A profile may have a handler for one that is missing.
@@ -41,6 +52,6 @@ lictor_skip_profile() {
   if ! \builtin trap 2>/dev/null >&-; then
     [[ $(\builtin trap) =~ ^(trap\ --\ \'\'\ [A-Z0-9]+$'\n'?)*$ ]] || return 0
   fi
-  export LICTOR_OPTIONS="shopt -u \${BASHOPTS//:/ }; shopt -s ${BASHOPTS//:/ }; set -o ${SHELLOPTS//:/ -o }"
+  export LICTOR_OPTIONS="shopt -u \${BASHOPTS//:/ }; shopt -s ${BASHOPTS//:/ }; set -o ${SHELLOPTS//:/ -o }$lictor_functions"
   lictor_flags=(--norc -c) lictor_script=$lictor_short
 }

@@ -21,7 +21,7 @@ if [ -z "$lictor_script" ] || [ ! -x "$lictor_bin/lictor-sh" ] || [[ $lictor_scr
   return 0
 fi
 
-lictor_plan= lictor_short=$lictor_script
+lictor_plan= lictor_functions= lictor_short=$lictor_script
 if [ -n "${BASH_EXECUTION_STRING-}" ]; then
   lictor_shell=$BASH lictor_tests=bash
   shopt -q login_shell && lictor_flags=(-lc) || lictor_flags=(-c)
@@ -43,7 +43,13 @@ lictor_evaluates() {
   return 1
 }
 
-# The hook may have left tests beside the ticket. They call that function and those of enter.bash or enter.zsh, and may
+# Whether an alias only adds flags, as `ls --color=auto` does, and can be put in front of the short script.
+lictor_repeats() {
+  [[ $2 == "$1 -"* && $1$2 != *[!A-Za-z0-9\ =,_-]* && $lictor_short != "$lictor_script" ]] &&
+    lictor_short="alias $1='$2'; $lictor_short"
+}
+
+# The hook may have left tests beside the ticket. They call those functions and those of enter.bash or enter.zsh, and may
 # set `lictor_plan`. src/runtime/prepared/terms.ts writes them.
 if [ -n "$lictor_tests" ] && [ -O "$lictor_tickets/${1-}.sh" ] && [[ $1 != */* ]]; then
   . "${lictor_bin%/*}/enter.$lictor_tests"

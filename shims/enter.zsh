@@ -2,8 +2,18 @@
 
 lictor_leaves() {
   for lictor_name; do
-    (( ${+functions[$lictor_name]} + ${+aliases[$lictor_name]} == 0 )) || return 1
+    (( ! ${+functions[$lictor_name]} )) || return 1
+    (( ! ${+aliases[$lictor_name]} )) || lictor_repeats "$lictor_name" "${aliases[$lictor_name]}" || return 1
   done
+}
+
+lictor_carries() {
+  if (( ${+functions[$1]} )); then
+    lictor_text=${functions[$1]}
+    [[ ${+aliases[$1]} == 0 && $lictor_text == *"$2"* ]] && lictor_functions+=$'\n'"$1() {"$'\n'$lictor_text$'\n}'
+  else
+    lictor_leaves "$1" && lictor_starts "$1"
+  fi
 }
 
 lictor_starts() {
@@ -42,5 +52,6 @@ lictor_skip_profile() {
   lictor_on=(${(k)options[(R)on]}) lictor_off=(${(k)options[(R)off]})
   # Even with `-f`, zsh reads the system's zshenv, which may set PATH.
   export LICTOR_OPTIONS="PATH=${(qq)PATH}; unsetopt ${lictor_off:|lictor_fixed}; setopt ${lictor_on:|lictor_fixed}"
+  LICTOR_OPTIONS+=$lictor_functions
   lictor_flags=(-f -c) lictor_script=$lictor_short
 }

@@ -1,4 +1,4 @@
-import type { CatalogEntry, Program, Role } from './format.ts';
+import type { CatalogEntry, CatalogRule, Program, Role } from './format.ts';
 
 /** The programs that the run-time gate must look at: those that can destroy, and those that touch any file or URL. */
 export interface WatchLists {
@@ -28,10 +28,12 @@ export function watchListsOf(programs: ReadonlyMap<string, Program>): WatchLists
 }
 
 function canHarm({ entries, rules }: Program, roles: readonly Role[]): boolean {
-  return (
-    rules.some(({ runtime, source, pipedInto, takesOutputOf }) => runtime && !source && !pipedInto && !takesOutputOf) ||
-    entries.some((entry) => hasRole(entry, roles))
-  );
+  return rules.some(canStopStart) || entries.some((entry) => hasRole(entry, roles));
+}
+
+/** A program that starts comes to the gate with no shell text and no pipeline around it. */
+export function canStopStart({ runtime, source, pipedInto, takesOutputOf }: CatalogRule): boolean {
+  return Boolean(runtime) && !source && !pipedInto && !takesOutputOf;
 }
 
 /** Compilers name their output in an option. They start by the thousand, and only remake what they made. */

@@ -33,7 +33,9 @@ export async function rehearse(): Promise<void> {
   writeAtomically('job.sh', 'date +%s >> made.txt\necho "$HOME"\n');
   for (const command of COMMANDS) {
     const services = new Services(paths, false);
-    await serve(await scriptFor(command, services), services);
+    const script = await scriptFor(command, services);
+    // The second time it is a call that has begun on a prepared plan.
+    await serve(script, services, await serve(script, services));
     await services.close();
   }
   // A fault may have left a module half loaded.
@@ -51,7 +53,8 @@ async function scriptFor(command: string, services: Services): Promise<string> {
   return withEntryLine(command, ticket ?? '', 'source', services.paths);
 }
 
-async function serve(script: string, services: Services): Promise<void> {
+/** Returns the call's context. */
+async function serve(script: string, services: Services, context: string = ''): Promise<string> {
   // A real socket, so that Node's own code for one is compiled too.
   const listener = createServer().listen('rehearsal.sock');
   const client = connect('rehearsal.sock');
@@ -63,10 +66,10 @@ async function serve(script: string, services: Services): Promise<void> {
   client.on('data', (chunk: Buffer) => {
     for (const { type, payload } of reader.push(chunk)) {
       if (type === FRAME.stderr) replies.emit('error', new Error(payload.toString()));
-      else replies.emit(type);
+      else replies.emit(type, payload);
     }
   });
-  const send = (frames: Buffer, answer: string): Promise<unknown> => {
+  const send = (frames: Buffer, answer: string): Promise<unknown[]> => {
     client.write(frames);
     return once(replies, answer);
   };
@@ -74,13 +77,15 @@ async function serve(script: string, services: Services): Promise<void> {
   const hello = encodeHello({
     ...{ protocol: PROTOCOL, program: 'lictor-sh', path: '', pid, cwd: process.cwd(), env, mounts: '', tty: '' },
     ...{ stdinIsTerminal: false, stdoutIsTerminal: false, stdinSize: -1, merged: true, offer: 'seccomp' },
-    ...{ context: '', outputOffset: 0, passed: 0, runningMs: -1, args: ['--handover', 'bash', '-c', script] },
+    ...{ context, outputOffset: 0, passed: 0, runningMs: context ? 0 : -1, args: ['--handover', 'bash', '-c', script] },
   });
   const exec = { path: '/usr/bin/git', argv: ['git', 'status'], env };
-  await send(hello, FRAME.plan);
+  if (context) client.write(hello);
+  const [plan] = context ? [context] : await send(hello, FRAME.plan);
   const question = encodeQuestion({ id: '1', pid, supervisor, hasStarted: false, exec });
   if (process.platform === 'linux') await send(question, FRAME.answer);
   await send(Buffer.concat([encodeFrame(FRAME.stdout, OUTPUT), encodeExit(0)]), FRAME.exit);
   client.end();
   await connection.closed;
+  return String(plan).split('\0')[0] ?? '';
 }

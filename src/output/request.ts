@@ -87,7 +87,7 @@ export function hostLimit(request: Hosted, exit: number | undefined): number {
 }
 
 /** Output past this size cannot be shown whole, however the command ends. */
-export function wholeLimit(request: CaptureRequest): number {
+export function wholeLimit(request: Hosted & Pick<CaptureRequest, 'config'>): number {
   return Math.max(verbatimLimit(request), hostLimit(request, 0), request.host?.failureBytes ?? 0);
 }
 

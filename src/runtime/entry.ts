@@ -1,9 +1,21 @@
-import type { Paths } from '../base/paths.ts';
+import type { Env, Paths } from '../base/paths.ts';
 import { quote } from '../shell/quote.ts';
 import { programsOf } from './programs.ts';
 
 /** `function` needs `envFileText` in the host's shell. `source` works in any bash or zsh. */
 export type EntryForm = 'function' | 'source';
+
+/** What a host does to the shell in which it runs a command. */
+export interface HostShell {
+  /** The variables that it sets there, and not for a hook, as far as they bear on lictor's plan. */
+  readonly settings: Env;
+  /** Functions that it defines in place of programs. They call only builtins, and are known by the mark in their text. */
+  readonly functions: {
+    readonly names: readonly string[];
+    readonly mark: string;
+    readonly builtins: readonly string[];
+  };
+}
 
 const FORMS: readonly EntryForm[] = ['function', 'source'];
 const TICKET_AND_END = /^([0-9a-z][0-9a-z-]{0,40})\r?(?:\n|$)/;

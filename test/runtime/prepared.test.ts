@@ -210,6 +210,19 @@ describe.runIf(hasSeccomp && hasSandbox)('a note from a sandbox', () => {
     expect(answers).toContain(FRAME.exit);
   });
 
+  test('is not enough for a log that must be condensed, and is for a file of that size', async () => {
+    const box = await project();
+    const lines = 'a line of some text\n'.repeat(500);
+    const answers = [];
+    for (const command of ['make', 'cat long.txt']) {
+      const prepared = await hooked(box, 'codex', command, { conversation: command });
+      await leave(box, prepared, (file) => writeFileSync(file, noteOf(lines)));
+      await eventually(() => answerTo(prepared)).toBeDefined();
+      answers.push(answerTo(prepared));
+    }
+    expect(answers).toEqual([FRAME.useNode, FRAME.exit]);
+  });
+
   const noteOf = (text, env = {}) =>
     Buffer.concat([
       encodeHello({

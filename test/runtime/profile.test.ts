@@ -19,7 +19,7 @@ const CASES = {
     ['HIDDEN=here', 'for f in sub/*.txt; do [ -f "$f" ] && wc -l < "$f"; done', 1],
     ['HIDDEN=here', "cat <<'E'\nit's HIDDEN\nE", 1],
     ['HIDDEN=here', 'set -e; export NEW=1; show() { printenv NEW; }; show', 1],
-    ['', 'env | grep -c ^LICTOR_[EOP]; true', 1],
+    ['', 'env | grep -c "^LICTOR_[EOP]"; true', 1],
     ['trap "" USR1', "sh -c 'kill -USR1 $$; echo alive'", { bash: 1, zsh: 2 }],
     ['cat() { echo own cat; }', 'true && cat sub/a.txt', 2],
     ['cat() { echo own cat; }', '"c"at sub/a.txt', 2],
@@ -30,6 +30,11 @@ const CASES = {
     ['cat() { echo own cat; }', 'tac <<E\n$(cat sub/a.txt)\nE', 2],
     ['cat() { echo own cat; }', 'command -v cat', 2],
     [`${ALIASES}; alias cd='echo no'`, 'cd sub', 2],
+    [`${ALIASES}; alias cat='cat -n'`, 'cat sub/a.txt', { preamble: 1, login: 2 }],
+    [`${ALIASES}; own() { echo own; }; alias cat='cat -n; own'`, 'cat sub/a.txt', 2],
+    ['grep() { ARGV0=other command grep -n "$@"; }', 'grep one sub/a.txt', { preamble: 1, login: 2 }],
+    ['own() { echo own; }; grep() { own; }', 'grep one sub/a.txt', 2],
+    ['', 'grep one sub/a.txt', 1],
     ['HIDDEN=here', 'echo "$HIDDEN"', 2],
     ['HIDDEN=here', 'echo "$(echo ${OTHER:-$HIDDEN})"', 2],
     ['HIDDEN=here', 'export HIDDEN; printenv HIDDEN', 2],
@@ -85,7 +90,10 @@ describe.each(['bash', 'zsh'].filter(hasProgram))('in %s', (shell) => {
           };
         };
         const entered = await hooked(box, isLogin ? 'codex' : 'claude', command);
-        expect.soft(await run(entered.text)).toEqual({ ...(await run(command)), readings: times[shell] ?? times });
+        expect.soft(await run(entered.text)).toEqual({
+          ...(await run(command)),
+          readings: times[shell] ?? times[isLogin ? 'login' : 'preamble'] ?? times,
+        });
       }
     },
   );

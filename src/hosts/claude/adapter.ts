@@ -2,6 +2,7 @@ import type { Env } from '../../base/paths.ts';
 import { isRecord } from '../../base/values.ts';
 import type { Decision } from '../../decision/decision.ts';
 import type { Verdict } from '../../policy/verdict.ts';
+import type { HostShell } from '../../runtime/entry.ts';
 import {
   type Adapter,
   type Answer,
@@ -34,6 +35,14 @@ const OUTPUT_LIMITS = {
 const TRANSCRIPT = {
   forgets: ['"subtype":"compact_boundary"', '"subtype":"microcompact_boundary"'],
   thread: ['uuid', 'parentUuid'],
+};
+const SHELL: HostShell = {
+  settings: { GIT_EDITOR: 'true' },
+  functions: {
+    names: ['grep', 'find', 'rg'],
+    mark: 'ARGV0=',
+    builtins: ['builtin', 'command', 'exec', 'local', 'printf', 'return', 'break', 'set', 'true'],
+  },
 };
 const DEFAULT_TIMEOUT_MS = 120_000;
 
@@ -122,7 +131,7 @@ function wrappingOf({ request, tool, input, origin }: ToolUse, payload: Fields, 
   if (request.kind !== 'shell') return undefined;
   return {
     entry: 'function',
-    settings: { GIT_EDITOR: 'true' },
+    shell: SHELL,
     suits: (verdict) => !mayBeExcluded(verdict, env),
     live: tool === 'Monitor' || input.value('run_in_background') === true,
     host: {

@@ -6,7 +6,7 @@ import type { Decision } from '../../decision/decision.ts';
 import type { Terms } from '../../decision/tickets.ts';
 import type { Verdict } from '../../policy/verdict.ts';
 import type { Ended } from '../../recovery/calls/endings.ts';
-import type { EntryForm } from '../../runtime/entry.ts';
+import type { EntryForm, HostShell } from '../../runtime/entry.ts';
 import type { Fields } from './fields.ts';
 
 export type HookCaller = Pick<Caller, 'cwd' | 'env' | 'services'>;
@@ -76,8 +76,7 @@ export interface PromptEvent extends ToolEvent {
 
 export interface Wrapping extends Terms {
   readonly entry: EntryForm;
-  /** The variables that the host sets for a command, and not for a hook, as far as they bear on lictor's plan. */
-  readonly settings?: Env;
+  readonly shell?: HostShell;
   /** Whether the host's rules treat this command the same with an entry line. Absent where they always do. */
   suits?(verdict: Verdict): boolean;
 }

@@ -20,10 +20,10 @@ export async function wrap(
   const unnamed = isWrappedBySession(wrapping, { plugin });
   if (!unnamed && (wrapping.suits?.(decision.verdict) === false || wrapsItself(decision))) return undefined;
   if (wrapping.entry === 'source' && !(await ensurePrograms(paths))) return undefined;
-  const { entry: form, live, host, settings } = wrapping;
+  const { entry: form, live, host, shell } = wrapping;
   const id = issueTicket({ call, decision, unnamed, live, host }, paths);
   if (id === undefined || unnamed) return undefined;
-  return { call, decision, id, form, live, host, settings, entry: withEntryLine('', id, form, paths) };
+  return { call, decision, id, form, live, host, shell, entry: withEntryLine('', id, form, paths) };
 }
 
 /** Under the Claude Code plugin, the session's start has wrapped every call, and none needs an entry line. */

@@ -3,20 +3,18 @@ import type { Services } from '../../base/services.ts';
 import { MaskedDisplay } from '../../secrets/display.ts';
 import { Masker } from '../../secrets/masker.ts';
 import type { OutputPiece, Stream } from '../../store/outputs/format.ts';
-import type { OutputPlan } from '../plan.ts';
 import {
   type CapturePosition,
   type CaptureRequest,
   type CaptureResult,
-  hostLimit,
   hostWouldShow,
   type Show,
   TICK_MS,
-  verbatimLimit,
   wholeLimit,
 } from '../request.ts';
 import type { Recording } from './recording.ts';
 import { Screen } from './screen.ts';
+import { fitsWhole, isLog } from './untouched.ts';
 import { showWhole } from './verbatim.ts';
 
 export type { CaptureRequest, CaptureResult, HostLimits, Show } from '../request.ts';
@@ -92,9 +90,11 @@ export class Capture {
   /** Shows what is left to show. `exit` is 128 plus the number of a fatal signal, and undefined if it is not known. */
   async end(exit: number | undefined): Promise<CaptureResult> {
     clearTimeout(this.#timer);
+    const { services, request } = this;
     let output: string | undefined;
-    if (this.#starting || !(await this.#fitsWhole(exit))) output = await (await this.#record()).end(exit);
-    else if (!this.request.live) await showWhole(this.#screen, this.#held, () => this.#isLog());
+    if (this.#starting || !(await fitsWhole(services, request, this.#held, exit)))
+      output = await (await this.#record()).end(exit);
+    else if (!this.request.live) await showWhole(this.#screen, this.#held, () => isLog(services, request));
     const hidden = await this.#showHidden();
     output ??= hidden;
     await this.#display?.end();
@@ -120,23 +120,6 @@ export class Capture {
       if (notice?.includes(tap.id)) last = tap.id;
     }
     return last;
-  }
-
-  async #fitsWhole(exit: number | undefined): Promise<boolean> {
-    if (this.#printed <= verbatimLimit(this.request) || this.request.live) return true;
-    if (this.#printed > hostLimit(this.request, exit) || (await this.#isLog())) return false;
-    if (!(await this.#plan()).folds) return true;
-    const [{ fold }, { openOutputCatalog }] = await Promise.all([import('../folds.ts'), import('../catalog.ts')]);
-    const text = Buffer.concat(this.#held.map(({ data }) => data)).toString();
-    return !fold(text, this.services.use(openOutputCatalog).patterns.stamp);
-  }
-
-  async #isLog(): Promise<boolean> {
-    return ['digest', 'report'].includes((await this.#plan()).show);
-  }
-
-  async #plan(): Promise<OutputPlan> {
-    return (await import('../plan.ts')).planOf(this.services, this.request);
   }
 
   #record(resuming: boolean = false): Promise<Recording> {

@@ -1,5 +1,6 @@
 import type { Step } from '../../analysis/step.ts';
 import type { TracedStep } from '../../analysis/trace/model.ts';
+import { canStopStart } from '../../catalog/watch-lists.ts';
 import { matchesPattern } from '../../match/matcher.ts';
 import { ruleSetOf } from '../rules/rule-set.ts';
 import type { Verdict } from '../verdict.ts';
@@ -24,8 +25,6 @@ function isBeyondRules(step: TracedStep): boolean {
     return false;
   return (
     effects.every(({ kind, redirect }) => redirect || kind === 'read' || kind === 'execute') &&
-    known.rules.every(
-      ({ runtime, patterns }) => !runtime || patterns?.every((pattern) => !matchesPattern(pattern, usage)),
-    )
+    known.rules.filter(canStopStart).every(({ patterns }) => patterns?.every((each) => !matchesPattern(each, usage)))
   );
 }

@@ -10,7 +10,7 @@ import type { Services } from '../../base/services.ts';
 import type { Decision } from '../../decision/decision.ts';
 import { mayChangeFiles } from '../../decision/recovery.ts';
 import { ticketFile } from '../../decision/tickets.ts';
-import { verbatimLimit } from '../../output/request.ts';
+import { wholeLimit } from '../../output/request.ts';
 import { FRESH_MS } from '../../recovery/calls/checkpoints.ts';
 import { OVER } from '../../recovery/calls/ring.ts';
 import { openAudit } from '../../store/audit/log.ts';
@@ -97,7 +97,7 @@ export class PreparedCalls {
   }
 
   async #prepare(hooked: HookedCall, mayPlan: boolean, decidedAt: number): Promise<void> {
-    const { call, decision, entry, id, form } = hooked;
+    const { call, decision, entry, id } = hooked;
     const file = ticketFile(id, this.services.paths);
     const early = mayPlan && process.platform === 'linux' ? await planEarly(hooked, this.services) : undefined;
     this.#calls.set(decision.id, { file, madeAt: Date.now(), early });
@@ -105,12 +105,20 @@ export class PreparedCalls {
       const doorbell = this.services.use(openDoorbell);
       if (this.#unheard++ > 0) doorbell.search();
       const notes = doorbell.folders.map((folder) => `${folder}/${ENDED}-${decision.id}`);
-      const alone = { mostBytes: verbatimLimit({ config: decision.config }), answer: `${file}.answer`, notes };
+      const alone = {
+        mostBytes: wholeLimit({ config: decision.config, host: hooked.host, steps: [] }),
+        answer: `${file}.answer`,
+        notes,
+      };
       const prepared = encodePrepared({ ...early, ...alone, expiresAt: decidedAt + FRESH_MS });
       writeFileSync(`${file}.plan`, prepared, { mode: 0o600 });
     }
     const terms = early && { ...early.terms, file: `${file}.plan` };
-    const script = termsScript(entry + call.command, form, usedNames(call.command, decision.verdict), terms);
+    const script = termsScript(
+      { ...hooked, text: entry + call.command },
+      usedNames(call.command, decision.verdict),
+      terms,
+    );
     writeFileSync(`${file}.draft`, script, { mode: 0o600 });
     renameSync(`${file}.draft`, `${file}.sh`);
   }

@@ -67,7 +67,7 @@ async function settle(
     }),
   );
   const request = { ...context.capture, cwd: context.startedIn, env, steps: verdict.steps, config };
-  const captured = resultIfUntouched(services, request, pieces, exit);
+  const captured = await resultIfUntouched(services, request, pieces, exit);
   if (!captured) return undefined;
   const begun = { ...context, startedAt: Math.max(context.startedAt, Date.now() - runningMs) };
   const notice = await conclude(begun, { exit, captured, latest: pieces.at(-1)?.data }, services);

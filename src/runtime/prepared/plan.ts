@@ -19,7 +19,7 @@ import { type Admission, LABEL_LENGTH } from '../admit/admit.ts';
 import { readArguments } from '../arguments.ts';
 import type { PlannedCaller } from '../caller.ts';
 import { isDaemonOff } from '../daemon-place.ts';
-import type { EntryForm } from '../entry.ts';
+import type { EntryForm, HostShell } from '../entry.ts';
 import type { ClearedStart, RunPlan } from '../plan.ts';
 import { bearsSeccomp, makePlan } from '../session/planner.ts';
 import type { PlanTerms, Variable } from './terms.ts';
@@ -35,8 +35,7 @@ export interface HookedCall extends Terms {
   readonly id: string;
   readonly form: EntryForm;
   readonly entry: string;
-  /** The variables that the host sets for a command, and not for a hook. */
-  readonly settings?: Env;
+  readonly shell?: HostShell;
 }
 
 export interface EarlyPlan {
@@ -53,7 +52,7 @@ export async function planEarly(hooked: HookedCall, services: Services): Promise
   const { steps, variables: judged, findings, action, rewritten } = decision.verdict;
   const isSettled = !stops(action) && !findings.some((finding) => stops(finding.action)) && rewritten === undefined;
   if (!judged || !isSettled || live || steps.length === 0 || realPath(cwd) !== cwd) return undefined;
-  const expected = { ...call.env, ...hooked.settings };
+  const expected = { ...call.env, ...hooked.shell?.settings };
   const noted = new NotedVariables(expected);
   const { env } = noted;
   const args = ['--handover', '/bin/bash', '-c', entry + call.command];

@@ -1,6 +1,6 @@
 /** The shell text with which shims/enter.sh finds out whether what the hook has prepared holds in the real shell. */
 import { quote, quoteAll } from '../../shell/quote.ts';
-import type { EntryForm } from '../entry.ts';
+import type { EntryForm, HostShell } from '../entry.ts';
 import type { UsedNames } from './plain.ts';
 
 /** The value is undefined where it is unset. */
@@ -21,22 +21,31 @@ export interface PlanTerms {
   readonly needsOneStream: boolean;
 }
 
-/** `text` is the command with its entry line. */
-export function termsScript(text: string, form: EntryForm, names?: UsedNames, plan?: PlanTerms): string {
+interface Entered {
+  /** The command with its entry line. */
+  readonly text: string;
+  readonly form: EntryForm;
+  readonly shell?: HostShell;
+}
+
+export function termsScript({ text, form, shell }: Entered, names?: UsedNames, plan?: PlanTerms): string {
   const lines = [
     form === 'function' ? `lictor_evaluates ${quote(quote(text))}` : `[[ $lictor_script == ${quote(text)} ]]`,
     ' || return 0\n',
   ];
-  if (names) lines.push([...plainTests(names), 'lictor_skip_profile\n'].join(' && '));
+  if (names) lines.push([...plainTests(names, shell?.functions), 'lictor_skip_profile\n'].join(' && '));
   if (plan) lines.push([...planTests(plan), `lictor_plan=${quote(plan.file)}\n`].join(' && '));
   return `${lines.join('')}return 0\n`;
 }
 
-function plainTests({ programs, builtins, variables }: UsedNames): string[] {
+function plainTests({ programs, builtins, variables }: UsedNames, functions?: HostShell['functions']): string[] {
+  const carried = [...programs].filter((name) => functions?.names.includes(name));
+  const others = [...programs].filter((name) => !carried.includes(name));
   return [
-    `lictor_leaves ${quoteAll([...programs, ...builtins])}`,
-    `lictor_starts ${quoteAll([...programs].filter((name) => !name.includes('/')))}`,
+    `lictor_leaves ${quoteAll([...others, ...builtins, ...(carried.length > 0 ? (functions?.builtins ?? []) : [])])}`,
+    `lictor_starts ${quoteAll(others.filter((name) => !name.includes('/')))}`,
     `lictor_exports ${quoteAll([...variables])}`,
+    ...carried.map((name) => `lictor_carries ${quoteAll([name, functions?.mark ?? ''])}`),
   ];
 }
 
