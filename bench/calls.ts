@@ -17,14 +17,16 @@ const SHELLS = ['/bin/bash', '/bin/zsh'];
 const COMMANDS = [
   { name: '`git status`', text: 'git status', prints: 'notes.txt' },
   { name: 'a script that edits a file', text: 'sh edit.sh', prints: 'edited' },
-  // Only a plain command is spared a second reading of the profile.
-  { name: 'a substitution', text: 'echo "$(git log -1 --format=%s)"', prints: 'Start' },
+  { name: 'a pipeline with a substitution', text: 'echo "$(git log -1 --format=%s)" | grep -n art', prints: 'Start' },
+  // In a sandbox, these two need Node: one for a question, and one for its digest.
+  { name: '`rm`', text: 'touch made.txt && rm made.txt && echo gone', prints: 'gone' },
+  { name: 'a long log', text: 'sh build.sh', prints: 'lictor get|module 1 of' },
 ];
 
 const WARM_UP_ROUNDS = 1;
 const FEWEST_ROUNDS = 5;
-/** For each of the 16 settings, so that with the agents' starts all take less than 3 minutes. */
-const ROUNDS_MS = 5000;
+/** For each of the 16 settings, so that with the agents' starts all take about 4 minutes. */
+const ROUNDS_MS = 10_000;
 /** What a side still does after its call, such as writing its logs, must not slow the other side's. */
 const PAUSE_MS = 15;
 
@@ -55,6 +57,7 @@ function fillProject({ project, env }: Place): void {
   cpSync(join(PACKAGE_ROOT, 'src'), join(project, 'src'), { recursive: true });
   writeFileSync(join(project, '.gitignore'), '.env\n');
   writeFileSync(join(project, 'edit.sh'), 'date +%s%N >> src/root.ts\necho edited\n');
+  writeFileSync(join(project, 'build.sh'), "seq -f 'compiled module %g of 3000' 3000\necho 'error: no cart'\nexit 1\n");
   git('add', '.');
   git('-c', 'user.name=Bench', '-c', 'user.email=bench@example.com', 'commit', '--quiet', '--message', 'Start');
   writeFileSync(join(project, 'notes.txt'), 'Work that is not committed.\n');
@@ -97,7 +100,7 @@ async function takeTurns(sides: readonly Side[]): Promise<{ command: (typeof COM
       for (const [index, side] of sides.entries()) {
         await sleep(PAUSE_MS);
         const { ms, result } = await side.call(command.text);
-        if (!result.includes(command.prints)) throw new Error(`${command.text} gave: ${result}`);
+        if (!new RegExp(command.prints).test(result)) throw new Error(`${command.text} gave: ${result}`);
         if (round >= 0) times[index]?.push(ms);
       }
     }

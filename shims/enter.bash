@@ -37,21 +37,30 @@ lictor_finds() {
   ! \builtin hash -- "$1" 2>/dev/null || [[ ${BASH_CMDS[$1]:-$2} -ef $2 ]]
 }
 
-# Has the next shell read no profile and take this one's options, unless a trap or a setting could change a plain command.
-lictor_skip_profile() {
-  [[ -z ${CDPATH-}${GLOBIGNORE-}${EXECIGNORE-}${BASH_ENV-}${LC_COLLATE-} && ${IFS-} == $' \t\n' && $- == *B* ]] || return 0
+# Whether a name that `lictor_starts` has found leads to this very path.
+lictor_leads() {
+  [[ ${BASH_CMDS[$1]-} == "$2" ]]
+}
+
+# Whether no trap or setting could change a plain command.
+lictor_is_usual() {
+  [[ -z ${CDPATH-}${GLOBIGNORE-}${EXECIGNORE-}${BASH_ENV-}${LC_COLLATE-} && ${IFS-} == $' \t\n' && $- == *B* ]] || return 1
   # Setting the options, as Claude Code's preamble does, leaves this variable at the shell's own version.
-  [[ -z ${BASH_COMPAT-} || $BASH_COMPAT == "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" ]] || return 0
+  [[ -z ${BASH_COMPAT-} || $BASH_COMPAT == "${BASH_VERSINFO[0]}${BASH_VERSINFO[1]}" ]] || return 1
   for lictor_name in ${SHELLOPTS//:/ }; do
     case $lictor_name in
       braceexpand | hashall | interactive-comments | monitor | pipefail | noclobber | noglob | physical | emacs | vi) ;;
-      *) return 0 ;;
+      *) return 1 ;;
     esac
   done
   # With nothing to list, `trap` does not notice that it cannot write. The next shell inherits ignored signals.
   if ! \builtin trap 2>/dev/null >&-; then
-    [[ $(\builtin trap) =~ ^(trap\ --\ \'\'\ [A-Z0-9]+$'\n'?)*$ ]] || return 0
+    [[ $(\builtin trap) =~ ^(trap\ --\ \'\'\ [A-Z0-9]+$'\n'?)*$ ]] || return 1
   fi
+}
+
+# Has the next shell read no profile, and take this one's options.
+lictor_skip_profile() {
   export LICTOR_OPTIONS="shopt -u \${BASHOPTS//:/ }; shopt -s ${BASHOPTS//:/ }; set -o ${SHELLOPTS//:/ -o }$lictor_functions"
   lictor_flags=(--norc -c) lictor_script=$lictor_short
 }

@@ -1,5 +1,6 @@
-# Sourced by an agent's bash or zsh, with a ticket as its argument. The shell hands its whole script over to lictor-sh,
-# which runs that script again in the same kind of shell. The second time round, this file lets the script go on.
+# Sourced by an agent's bash or zsh. Its argument is a ticket, or is empty and followed by the conversation's id. The shell
+# hands its whole script over to lictor-sh, which runs that script again in the same kind of shell. The second time round,
+# this file lets the script go on.
 # `lictor_bin`, `lictor_tickets` and `lictor_entry`, this file's quoted path, are set above when it is installed.
 
 case :$PATH: in *:"$lictor_bin":*) ;; *) PATH=$PATH:$lictor_bin ;; esac
@@ -51,9 +52,10 @@ lictor_repeats() {
 
 # The hook may have left tests beside the ticket. They call those functions and those of enter.bash or enter.zsh, and may
 # set `lictor_plan`. src/runtime/prepared/terms.ts writes them.
-if [ -n "$lictor_tests" ] && [ -O "$lictor_tickets/${1-}.sh" ] && [[ $1 != */* ]]; then
+lictor_id=${1:-${2-}}
+if [ -n "$lictor_tests" ] && [ -O "$lictor_tickets/$lictor_id.sh" ] && [[ $lictor_id != */* ]]; then
   . "${lictor_bin%/*}/enter.$lictor_tests"
-  . "$lictor_tickets/$1.sh"
+  . "$lictor_tickets/$lictor_id.sh"
 fi
 [ -z "$lictor_plan" ] || export LICTOR_PLAN="$lictor_plan"
 exec "$lictor_bin/lictor-sh" --handover "$lictor_shell" "${lictor_flags[@]}" "$lictor_script"

@@ -35,18 +35,25 @@ lictor_finds() {
   [[ ${1:c} == "$1" || ${1:c} -ef $2 ]]
 }
 
-lictor_skip_profile() {
-  [[ -z ${CDPATH-}${LC_COLLATE-}${REPORTTIME-} && ${IFS-} == $' \t\n\0' ]] || return 0
+lictor_leads() {
+  [[ ${1:c} == "$2" ]]
+}
+
+lictor_is_usual() {
+  [[ -z ${CDPATH-}${LC_COLLATE-}${REPORTTIME-} && ${IFS-} == $' \t\n\0' ]] || return 1
   # zsh calls these by itself.
-  (( ${#galiases} + ${#saliases} + ${+chpwd_functions} + ${+zshexit_functions} == 0 )) || return 0
-  [[ -z ${functions[(i)chpwd*]}${functions[(i)zshexit*]}${functions[(i)TRAP*]} ]] || return 0
+  (( ${#galiases} + ${#saliases} + ${+chpwd_functions} + ${+zshexit_functions} == 0 )) || return 1
+  [[ -z ${functions[(i)chpwd*]}${functions[(i)zshexit*]}${functions[(i)TRAP*]} ]] || return 1
   # With these a shell shows its script, ends early, takes a variable for a folder, or parses in another way.
   for lictor_name in xtrace verbose errexit errreturn restricted cdablevars monitor localoptions rcquotes shglob kshglob \
     ignorebraces ignoreclosebraces cshjunkieloops cshjunkiequotes; do
-    [[ ! -o $lictor_name ]] || return 0
+    [[ ! -o $lictor_name ]] || return 1
   done
   # With nothing to list, `trap` does not notice that it cannot write.
-  { ERRNO=0 && \builtin trap && (( ERRNO == 0 )) } 2>/dev/null 1</dev/null || return 0
+  { ERRNO=0 && \builtin trap && (( ERRNO == 0 )) } 2>/dev/null 1</dev/null || return 1
+}
+
+lictor_skip_profile() {
   # These say how zsh was started.
   lictor_fixed=(interactive shinstdin stdin singlecommand onecmd zle login privileged)
   lictor_on=(${(k)options[(R)on]}) lictor_off=(${(k)options[(R)off]})

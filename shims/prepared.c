@@ -67,21 +67,30 @@ bool load_prepared(struct link *link, struct frame *plan) {
 	return true;
 }
 
-/* The daemon must not see half of it. */
-static bool leave_note(const struct buffer *frames) {
+/*
+ * A note may hold secrets, so it is a named pipe, whose content reaches no disk and goes with this process. Returns the
+ * descriptor that keeps it, or -1. The daemon must not see half of it.
+ */
+static int leave_note(const struct buffer *frames) {
+	const char *path = note;
 	char draft[PATH_MAX];
-	snprintf(draft, sizeof draft, "%s.draft", note);
-	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-	if (fd < 0) return false;
-	bool is_left = write_all(fd, frames->data, frames->size) && rename(draft, note) == 0;
-	close(fd);
-	if (!is_left) unlink(draft);
-	return is_left;
+	note = NULL;
+	if (!path) return -1;
+	snprintf(draft, sizeof draft, "%s.draft", path);
+	if (mkfifo(draft, S_IRUSR | S_IWUSR) < 0) return -1;
+	int fd = open(draft, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+#ifdef F_SETPIPE_SZ
+	if (frames->size > PIPE_BUF) fcntl(fd, F_SETPIPE_SZ, (int)frames->size);
+#endif
+	if (fd >= 0 && write(fd, frames->data, frames->size) == (ssize_t)frames->size && rename(draft, path) == 0) return fd;
+	unlink(draft);
+	close_fd(&fd);
+	return -1;
 }
 
 void forgo_note(void) {
-	if (note) leave_note(&(struct buffer){0});
-	note = NULL;
+	int fd = leave_note(&(struct buffer){.data = ""});
+	close_fd(&fd);
 }
 
 /* The type of an answer's last frame, or zero while it is not whole. */
@@ -94,13 +103,14 @@ static char verdict_in(const struct buffer *answer) {
 }
 
 bool end_by_note(const struct buffer *frames, struct buffer *answer) {
-	const char *left = note && leave_note(frames) ? note : NULL;
-	note = NULL;
-	for (long long start = now_ms(), waited = 0; left && waited < UNANSWERED_MS; waited = now_ms() - start) {
+	const char *path = note;
+	int fd = leave_note(frames);
+	char verdict = 0;
+	for (long long start = now_ms(), waited = 0; fd >= 0 && !verdict && waited < UNANSWERED_MS; waited = now_ms() - start) {
+		if (waited >= UNTAKEN_MS && unlink(path) == 0) break;
 		nanosleep(&(struct timespec){.tv_nsec = SHORTEST_NAP_NS * (1 + (waited < UNTAKEN_MS ? waited / 4 : 40))}, NULL);
-		char verdict = read_file(answer_file, answer) ? verdict_in(answer) : 0;
-		if (verdict) return verdict == FRAME_EXIT;
-		if (waited >= UNTAKEN_MS && unlink(left) == 0) break;
+		if (read_file(answer_file, answer)) verdict = verdict_in(answer);
 	}
-	return false;
+	close_fd(&fd);
+	return verdict == FRAME_EXIT;
 }

@@ -47,7 +47,7 @@ export async function answerCall(
   const command = rewritten ?? call.command;
   const entered = await wrap({ ...call, command }, decision, event.wrapping, caller.services.paths, options);
   if (entered) prepared?.prepareSoon(entered, isNext);
-  const entry = entered?.entry;
+  const entry = entered?.entry || undefined;
   const reply = entry === undefined && !isWrappedBySession(event.wrapping, options) ? unwrapped() : answer;
   return entry === undefined && command === sent ? reply : { ...reply, command, entry };
 }

@@ -52,7 +52,7 @@ export function envFileText(paths: Paths, { everyCall }: { everyCall: boolean })
   const { enter, lictorSh } = programsOf(paths);
   const entering = (ticket: string): string => `if [ -r ${quote(enter)} ]; then . ${quote(enter)} ${ticket}; fi`;
   const definition = `lictor-sh() { if [ "\${1-}" = --enter ]; then ${entering('"${2-}"')}; else ${quote(lictorSh)} "$@"; fi; }`;
-  return everyCall ? `${definition}\n${entering("''")}\n` : `${definition}\n`;
+  return everyCall ? `${definition}\n${entering(`'' "\${CLAUDE_CODE_SESSION_ID-}"`)}\n` : `${definition}\n`;
 }
 
 function entryPrefix(form: EntryForm, paths: Paths): string {

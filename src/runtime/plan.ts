@@ -38,6 +38,7 @@ export type StreamKind = 'inherit' | 'terminal' | 'pipe' | 'same-as-stdout';
 /** How an executor is to run the shell. */
 export interface RunPlan {
   readonly context: RunContext;
+  /** Where it is empty, the first of the arguments of `lictor-sh` that is not skipped is the shell, and its name. */
   readonly shell: string;
   /** The shell's arguments are its `name`, the `leading` ones, and those of `lictor-sh` less the first `skipped`. */
   readonly name: string;

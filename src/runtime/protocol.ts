@@ -223,11 +223,10 @@ export function encodePlan(plan: RunPlan): Buffer {
   ]);
 }
 
-/** Its plan names no shell, and so runs the one that follows `--handover`. */
 export function encodePrepared({ plan, cleared, expiresAt, mostBytes, answer, notes }: PreparedPlan): Buffer {
   return Buffer.concat([
     encodeFields(FRAME.prepared, [PROTOCOL, expiresAt, mostBytes, answer, ...notes]),
-    encodePlan({ ...plan, shell: '', skipped: 1 }),
+    encodePlan(plan),
     ...cleared.map(({ cwd, path, argv }) => encodeFields(FRAME.cleared, [cwd, path, argv.length, ...argv])),
   ]);
 }

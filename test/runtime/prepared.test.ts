@@ -1,8 +1,23 @@
-import { existsSync, linkSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import {
+  closeSync,
+  existsSync,
+  linkSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+  writeSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { makeSpareFolder } from '../../src/base/spare.ts';
+import { ticketFile } from '../../src/decision/tickets.ts';
+import { shellPayload } from '../../src/hosts/hosts.ts';
+import { envFileText } from '../../src/runtime/entry.ts';
 import { encodeExit, encodeFrame, encodeHello, FRAME, FrameReader } from '../../src/runtime/protocol.ts';
 import { quote } from '../../src/shell/quote.ts';
 import { claudeScript, hasSandbox, hooked, sandboxOf } from '../support/prepared.ts';
@@ -40,7 +55,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
       const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
       return box.run(program, [...args, '-c', claudeScript(box, text, preamble)], more);
     };
-    /** Runs a command that has a plan, and says whether the shim took it. */
+    /** Runs a command that has a plan. */
     async function call(command, preamble, more) {
       const prepared = await hooked(box, 'claude', command, { conversation: command });
       expect(prepared.hasPlan(), command).toBe(true);
@@ -54,7 +69,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     const box = await agent({ flags: SANITIZERS, homeName: "hö me's" });
     const ended = await box.call('git status --short; echo "it\'s $HOME" >&2; exit 3');
     expect(ended).toMatchObject({ status: 3, stdout: `?? notes.txt\nit's ${box.home}\n` });
-    await eventually(ended.hasPlan).toBe(false);
+    await eventually(ended.wasTaken).toBe(true);
     const bytes = { printed: Buffer.byteLength(ended.stdout), shown: Buffer.byteLength(ended.stdout) };
     await eventually(() => box.records('outcome')).toMatchObject([
       { decision: ended.decision, exit: 3, gate: 'seccomp', bytes },
@@ -125,6 +140,42 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
       expect(readFileSync(join(box.project, file), 'utf8')).not.toBe('');
   });
 
+  test("a call that met two of lictor's hooks runs on either's ticket", async () => {
+    const box = await agent();
+    const first = await hooked(box, 'claude', 'echo once >> made.txt; cat made.txt', { callId: 'one' });
+    await hooked(box, 'claude', 'echo once >> made.txt; cat made.txt', { callId: 'one' });
+    expect((await box.startShell(first.text)).stdout).toBe('once\n');
+    await eventually(first.wasTaken).toBe(true);
+  });
+
+  test('a lone program starts with no second shell, and with the same variables', async () => {
+    const box = await agent();
+    const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
+    const run = async (text) => (await box.run(program, [...args, '-c', text])).stdout;
+    const command = 'printenv _ SHLVL PWD LICTOR_ENTERED LICTOR_PLAN LICTOR_OPTIONS';
+    const { text, file, wasTaken } = await hooked(box, 'codex', command);
+    // The plan with a shell is of no use now.
+    writeFileSync(`${file}.plan`, '');
+    expect(await run(text)).toBe(await run(command));
+    await eventually(wasTaken).toBe(true);
+    const quoted = `basename -a 'a  b' "c's" -- d=e`;
+    expect(await run((await hooked(box, 'codex', quoted)).text)).toBe(await run(quoted));
+  });
+
+  test("under the plugin, a call finds its plan by its conversation's id", async () => {
+    const box = await agent();
+    const input = JSON.stringify({ ...shellPayload('claude', 'git status --short', box.project), session_id: 'talk' });
+    await box.lictor(['hook', 'claude', '--plugin'], { input });
+    const script = ticketFile('talk.sh', box.paths);
+    await eventually(() => existsSync(script)).toBe(true);
+    const [plan] = /\/\S+\.plan/.exec(readFileSync(script, 'utf8'));
+    writeFileSync(plan, readFileSync(plan, 'latin1').replace(/\d{13}/, Date.now() + 600_000), 'latin1');
+    // A second decision would see this.
+    box.config('[[bash]]\nmatch = "git status"\naction = "deny"\n');
+    const preamble = `export CLAUDE_CODE_SESSION_ID=talk; ${envFileText(box.paths, { everyCall: true })}`;
+    expect((await box.startShell('git status --short', preamble)).stdout).toBe('?? notes.txt\n');
+  });
+
   test('a call goes on when its daemon has gone', async () => {
     const box = await agent();
     const { text } = await hooked(box, 'claude', 'cat copied.txt; echo done');
@@ -151,7 +202,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
       const word = pieces.join('');
       const prepared = await hooked(box, 'claude', `printf %s ${quote(word)} "$WORD"`, { env: { WORD: word } });
       expect((await box.startShell(prepared.text, '', { env: { WORD: word } })).stdout).toBe(word + word);
-      await eventually(prepared.hasPlan).toBe(false);
+      await eventually(prepared.wasTaken).toBe(true);
     }
     expect(box.ran()).toBe('');
   });
@@ -165,9 +216,9 @@ describe.runIf(hasSeccomp)('the hook', () => {
     ['starts a server that the user shares', 'tmux new -d'],
   ])('leaves no plan for a call that %s', async (_, command) => {
     const box = await project();
-    const { hasPlan, file } = await hooked(box, 'claude', command, { env: { SHOP_TOKEN: PROFILE_SECRET } });
+    const { hasPlan, ticket } = await hooked(box, 'claude', command, { env: { SHOP_TOKEN: PROFILE_SECRET } });
     expect(hasPlan()).toBe(false);
-    expect(readFileSync(`${file}.sh`, 'utf8')).not.toContain(PROFILE_SECRET);
+    expect(readFileSync(`${ticket}.sh`, 'utf8')).not.toContain(PROFILE_SECRET);
   });
 
   test('leaves none for a call that may run after another which has yet to', async () => {
@@ -179,7 +230,7 @@ describe.runIf(hasSeccomp)('the hook', () => {
     expect((await hooked(box, 'claude', 'ls', { conversation: 'another' })).hasPlan()).toBe(true);
   });
 
-  test("clears no start that the user's path rules could come to be about", async () => {
+  test('clears no start that a rule could come to be about', async () => {
     const box = await project();
     const clearedBy = async (command) => {
       const { file } = await hooked(box, 'claude', command, { conversation: command });
@@ -191,6 +242,9 @@ describe.runIf(hasSeccomp)('the hook', () => {
       'git log -1',
       'git stash',
     ]);
+    symlinkSync(join(box.bin, 'wipe-all'), join(box.bin, 'git'));
+    expect(await clearedBy('git log')).toEqual([]);
+    rmSync(join(box.bin, 'git'));
     box.config(`${RULES}\n[[path]]\nmatch = "**/kept.txt"\naction = "deny"\n`);
     expect(await clearedBy('git status')).toEqual([]);
   });
@@ -216,7 +270,7 @@ describe.runIf(hasSeccomp && hasSandbox)('a note from a sandbox', () => {
     const answers = [];
     for (const command of ['make', 'cat long.txt']) {
       const prepared = await hooked(box, 'codex', command, { conversation: command });
-      await leave(box, prepared, (file) => writeFileSync(file, noteOf(lines)));
+      await leave(box, prepared, (file) => pipeOf(file, noteOf(lines)));
       await eventually(() => answerTo(prepared)).toBeDefined();
       answers.push(answerTo(prepared));
     }
@@ -234,6 +288,15 @@ describe.runIf(hasSeccomp && hasSandbox)('a note from a sandbox', () => {
       encodeExit(0),
     ]);
 
+  /** Makes a named pipe that holds these bytes for as long as the test runs. */
+  function pipeOf(file, bytes) {
+    execFileSync('mkfifo', [file]);
+    const descriptor = openSync(file, 'r+');
+    onTestFinished(() => closeSync(descriptor));
+    writeSync(descriptor, bytes);
+    return file;
+  }
+
   async function leave(box, { decision }, make) {
     const [draft, note] = [join(box.spare, 'draft'), join(box.spare, `ended-${decision}`)];
     make(draft);
@@ -244,24 +307,24 @@ describe.runIf(hasSeccomp && hasSandbox)('a note from a sandbox', () => {
   test('is answered once, and the answer holds none of it', async () => {
     const box = await project();
     const prepared = await hooked(box, 'codex', 'ls');
-    await leave(box, prepared, (file) => writeFileSync(file, noteOf('a first guess\n')));
+    await leave(box, prepared, (file) => pipeOf(file, noteOf('a first guess\n')));
     await eventually(() => answerTo(prepared)).toBe(FRAME.exit);
     expect(readFileSync(`${prepared.file}.answer`, 'utf8')).not.toContain('guess');
     rmSync(`${prepared.file}.answer`);
-    await leave(box, prepared, (file) => writeFileSync(file, noteOf('a second guess\n')));
+    await leave(box, prepared, (file) => pipeOf(file, noteOf('a second guess\n')));
     await hooked(box, 'codex', 'ls');
     expect(answerTo(prepared)).toBeUndefined();
   });
 
-  test('counts only as a whole, plain file of its own', async () => {
+  test('counts only as a whole pipe of its own', async () => {
     const box = await project();
-    const elsewhere = box.write(join(box.home, 'elsewhere'), noteOf('plain\n'));
+    const elsewhere = pipeOf(join(box.home, 'elsewhere'), noteOf('plain\n'));
     const ways = [
       (file) => symlinkSync(elsewhere, file),
       (file) => linkSync(elsewhere, file),
-      (file) => writeFileSync(file, noteOf('plain\n').subarray(0, -3)),
-      (file) => writeFileSync(file, noteOf('x'.repeat(2_000_000))),
-      (file) => writeFileSync(file, Buffer.alloc(100, 255)),
+      (file) => pipeOf(file, noteOf('plain\n').subarray(0, -3)),
+      (file) => writeFileSync(file, noteOf('plain\n')),
+      (file) => pipeOf(file, Buffer.alloc(100, 255)),
     ];
     for (const make of ways) {
       const prepared = await hooked(box, 'codex', 'ls');

@@ -15,19 +15,29 @@ export const sandboxOf = (box) => [
 ];
 
 /** Puts a command to the daemon's hook, and waits for what that prepares. Its plan is made to last, as tests are slow. */
-export async function hooked(box, host, command, { env, conversation = 'talk' } = {}) {
+export async function hooked(box, host, command, { env, callId, conversation = 'talk' } = {}) {
   const payload = { hook_event_name: 'PreToolUse', session_id: conversation, cwd: box.project, tool_name: 'Bash' };
-  const input = JSON.stringify({ ...payload, permission_mode: 'default', tool_input: { command } });
+  const input = JSON.stringify({
+    ...payload,
+    permission_mode: 'default',
+    tool_use_id: callId,
+    tool_input: { command },
+  });
   const { stdout } = await box.lictor(['hook', host], { input, env });
   const text = JSON.parse(stdout).hookSpecificOutput.updatedInput?.command;
   if (!text) throw new Error(`${command} was not wrapped: ${stdout}`);
-  const file = ticketFile(ticketNamedIn(text), box.paths);
-  await eventually(() => existsSync(`${file}.sh`)).toBe(true);
-  const hasPlan = () => existsSync(`${file}.plan`);
-  const setExpiry = (time) =>
-    writeFileSync(`${file}.plan`, readFileSync(`${file}.plan`, 'latin1').replace(/\d{13}/, time), 'latin1');
-  if (hasPlan()) setExpiry(Date.now() + 600_000);
-  return { text, file, hasPlan, setExpiry, decision: JSON.parse(readFileSync(file, 'utf8')).decision };
+  const ticket = ticketFile(ticketNamedIn(text), box.paths);
+  await eventually(() => existsSync(`${ticket}.sh`)).toBe(true);
+  const { decision } = JSON.parse(readFileSync(ticket, 'utf8'));
+  const file = ticketFile(decision, box.paths);
+  const plans = () => [`${file}.plan`, `${file}.direct.plan`].filter((plan) => existsSync(plan));
+  function setExpiry(time) {
+    for (const plan of plans()) writeFileSync(plan, readFileSync(plan, 'latin1').replace(/\d{13}/, time), 'latin1');
+  }
+  setExpiry(Date.now() + 600_000);
+  // A plan that nobody takes is removed together with the script.
+  const wasTaken = () => plans().length === 0 && existsSync(`${ticket}.sh`);
+  return { text, ticket, file, decision, setExpiry, wasTaken, hasPlan: () => plans().length > 0 };
 }
 
 /** A script in the shape of Claude Code's, whose two streams are one file. */

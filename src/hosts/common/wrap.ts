@@ -8,7 +8,7 @@ import type { HookedCall } from '../../runtime/prepared/plan.ts';
 import { programsOf } from '../../runtime/programs.ts';
 import type { HookOptions, Wrapping } from './adapter.ts';
 
-/** Issues a command's ticket, and makes the entry line that names it; nothing where there is to be no such line. */
+/** Issues a command's ticket, and makes the entry line that names it. Nothing where the command will not be wrapped. */
 export async function wrap(
   call: Origin & ShellRequest,
   decision: Decision,
@@ -22,8 +22,9 @@ export async function wrap(
   if (wrapping.entry === 'source' && !(await ensurePrograms(paths))) return undefined;
   const { entry: form, live, host, shell } = wrapping;
   const id = issueTicket({ call, decision, unnamed, live, host }, paths);
-  if (id === undefined || unnamed) return undefined;
-  return { call, decision, id, form, live, host, shell, entry: withEntryLine('', id, form, paths) };
+  if (id === undefined) return undefined;
+  const entry = unnamed ? '' : withEntryLine('', id, form, paths);
+  return { call, decision, id: unnamed ? (call.conversation ?? id) : id, form, live, host, shell, entry };
 }
 
 /** Under the Claude Code plugin, the session's start has wrapped every call, and none needs an entry line. */

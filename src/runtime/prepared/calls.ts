@@ -2,15 +2,14 @@
  * The wrapper would decide a call again, and in a sandbox start Node for that. So once the hook has answered, the daemon
  * writes the plan beside the ticket, with the terms on which it holds. Where they do not, the wrapper decides as ever.
  */
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import type { Call } from '../../analysis/call.ts';
-import { openDoorbell } from '../../base/doorbell.ts';
+import { openDoorbell, takeRing } from '../../base/doorbell.ts';
 import { attempt, messageOf } from '../../base/errors.ts';
 import type { Services } from '../../base/services.ts';
 import type { Decision } from '../../decision/decision.ts';
 import { mayChangeFiles } from '../../decision/recovery.ts';
 import { ticketFile } from '../../decision/tickets.ts';
-import { wholeLimit } from '../../output/request.ts';
 import { FRESH_MS } from '../../recovery/calls/checkpoints.ts';
 import { OVER } from '../../recovery/calls/ring.ts';
 import { openAudit } from '../../store/audit/log.ts';
@@ -26,12 +25,14 @@ const LONGEST_COMMAND = 16 * 1024;
 const KEPT_MS = 5 * FRESH_MS;
 /** The kind of file with which the shim rings the doorbell. */
 const ENDED = 'ended';
+const DIRECT = 'direct.plan';
+const FILE_NAME = /^[\w-]{1,100}$/;
 
 interface Prepared {
-  /** Its files are this with the endings `.sh`, `.plan` and `.answer`. */
-  readonly file: string;
   readonly madeAt: number;
-  /** Absent once it has been used or withdrawn. */
+  /** The files to remove in the end. */
+  readonly files: string[];
+  /** Absent once it has been used. */
   early?: EarlyPlan;
 }
 
@@ -49,12 +50,7 @@ export class PreparedCalls {
 
   constructor(private readonly services: Services) {
     services.use(openDoorbell).on(OVER, (id) => this.noteEnd(id));
-    services.use(openDoorbell).on(ENDED, (id, note) => {
-      const file = this.#calls.get(id)?.file;
-      answerNote(note, `${file}.answer`, () => this.take(id), services)
-        .then((isOver) => isOver && this.noteEnd(id))
-        .catch((error) => this.#fail(error));
-    });
+    services.use(openDoorbell).on(ENDED, (id, note) => this.#hear(id, note).catch((error) => this.#fail(error)));
   }
 
   /** Hears of each call that a hook lets through. Returns whether the disk can be as its decision found it. */
@@ -62,8 +58,8 @@ export class PreparedCalls {
     const { conversation } = call;
     const at = Date.now();
     // A host may put several calls to the hook before it runs the first.
-    const isNext = ![...this.#changing.values()].some(
-      (each) => each.conversation === conversation && at - each.at < FRESH_MS,
+    const isNext = ![...this.#changing].some(
+      ([other, each]) => other !== id && each.conversation === conversation && at - each.at < FRESH_MS,
     );
     if (mayChangeFiles(call, verdict)) this.#changing.set(id, { conversation, at });
     return isNext;
@@ -75,7 +71,7 @@ export class PreparedCalls {
 
   /** The host is not kept waiting for this. Nothing comes of a failure but a slower call. */
   prepareSoon(hooked: HookedCall, mayPlan: boolean): void {
-    if (hooked.call.command.length > LONGEST_COMMAND) return;
+    if (hooked.call.command.length > LONGEST_COMMAND || !FILE_NAME.test(hooked.id)) return;
     const decidedAt = Date.now();
     setImmediate(() => this.#prepare(hooked, mayPlan, decidedAt).catch((error) => this.#fail(error)));
   }
@@ -87,7 +83,7 @@ export class PreparedCalls {
     if (!early) return undefined;
     prepared.early = undefined;
     this.#unheard = 0;
-    setImmediate(() => attempt(() => rmSync(`${prepared.file}.plan`)));
+    setImmediate(() => remove(prepared.files.filter((file) => file.endsWith('.plan'))));
     return early;
   }
 
@@ -98,41 +94,68 @@ export class PreparedCalls {
 
   async #prepare(hooked: HookedCall, mayPlan: boolean, decidedAt: number): Promise<void> {
     const { call, decision, entry, id } = hooked;
-    const file = ticketFile(id, this.services.paths);
-    const early = mayPlan && process.platform === 'linux' ? await planEarly(hooked, this.services) : undefined;
-    this.#calls.set(decision.id, { file, madeAt: Date.now(), early });
-    if (early && decision.config) {
-      const doorbell = this.services.use(openDoorbell);
-      if (this.#unheard++ > 0) doorbell.search();
-      const notes = doorbell.folders.map((folder) => `${folder}/${ENDED}-${decision.id}`);
-      const alone = {
-        mostBytes: wholeLimit({ config: decision.config, host: hooked.host, steps: [] }),
-        answer: `${file}.answer`,
-        notes,
-      };
-      const prepared = encodePrepared({ ...early, ...alone, expiresAt: decidedAt + FRESH_MS });
-      writeFileSync(`${file}.plan`, prepared, { mode: 0o600 });
+    // A host with two of lictor's hooks gets one decision, and a ticket from each.
+    let prepared = this.#calls.get(decision.id);
+    if (!prepared) {
+      prepared = { madeAt: Date.now(), files: [this.#fileOf(decision.id, 'answer')] };
+      this.#calls.set(decision.id, prepared);
+      const early = mayPlan && process.platform === 'linux' ? await planEarly(hooked, this.services) : undefined;
+      if (early) this.#writePlans(early, prepared, decidedAt + FRESH_MS);
     }
-    const terms = early && { ...early.terms, file: `${file}.plan` };
-    const script = termsScript(
-      { ...hooked, text: entry + call.command },
-      usedNames(call.command, decision.verdict),
-      terms,
-    );
-    writeFileSync(`${file}.draft`, script, { mode: 0o600 });
-    renameSync(`${file}.draft`, `${file}.sh`);
+    const { early } = prepared;
+    const direct = early?.direct && {
+      ...early.direct,
+      path: early.direct.shell,
+      file: this.#fileOf(decision.id, DIRECT),
+    };
+    const terms = early && { ...early.terms, file: this.#fileOf(decision.id, 'plan'), direct };
+    // With no entry line, the call is handed over before the host has set the shell's options.
+    const names = entry ? usedNames(call.command, decision.verdict) : undefined;
+    const [draft, script] = [this.#fileOf(id, 'draft'), this.#fileOf(id, 'sh')];
+    // A conversation's script is written over by its next call, and swept with the tickets.
+    if (entry) prepared.files.push(script);
+    writeFileSync(draft, termsScript({ ...hooked, text: entry + call.command }, names, terms), { mode: 0o600 });
+    renameSync(draft, script);
+  }
+
+  #writePlans(early: EarlyPlan, prepared: Prepared, expiresAt: number): void {
+    const { id } = early.admission.decision;
+    const doorbell = this.services.use(openDoorbell);
+    if (this.#unheard++ > 0) doorbell.search();
+    const notes = doorbell.folders.map((folder) => `${folder}/${ENDED}-${id}`);
+    const shared = { ...early, expiresAt, notes, answer: this.#fileOf(id, 'answer') };
+    for (const [ending, plan] of Object.entries({ plan: early.plan, [DIRECT]: early.direct })) {
+      if (!plan) continue;
+      prepared.files.push(this.#fileOf(id, ending));
+      writeFileSync(this.#fileOf(id, ending), encodePrepared({ ...shared, plan }), { mode: 0o600 });
+    }
+    prepared.early = early;
+  }
+
+  /** A shim whose note is not taken soon takes it back, and starts a server. */
+  async #hear(id: string, note: string): Promise<void> {
+    if (!this.#calls.get(id)?.early) return void setTimeout(takeRing, FRESH_MS, note).unref();
+    if (await answerNote(note, this.#fileOf(id, 'answer'), () => this.take(id), this.services)) this.noteEnd(id);
+  }
+
+  #fileOf(name: string, ending: string): string {
+    return ticketFile(`${name}.${ending}`, this.services.paths);
   }
 
   #forget(before: number): void {
     for (const [id, { at }] of this.#changing) if (at < before) this.#changing.delete(id);
-    for (const [id, { file, madeAt }] of this.#calls) {
+    for (const [id, { files, madeAt }] of this.#calls) {
       if (madeAt >= before) break;
       this.#calls.delete(id);
-      for (const ending of ['sh', 'plan', 'answer']) attempt(() => rmSync(`${file}.${ending}`, { force: true }));
+      remove(files);
     }
   }
 
   #fail(error: unknown): void {
     this.services.use(openAudit).record({ type: 'failure', part: 'daemon', message: messageOf(error) });
   }
+}
+
+function remove(files: readonly string[]): void {
+  for (const file of files) attempt(() => unlinkSync(file));
 }

@@ -13,7 +13,10 @@ import { decodeExit, decodeHello, encodeExit, encodeFrame, FRAME, type Frame, Fr
 import { conclude, streamOf } from '../session/ending.ts';
 import type { EarlyPlan } from './plan.ts';
 
+/** The most that Linux lets a pipe hold by default. */
 const LARGEST_NOTE = 1024 * 1024;
+
+let room: Buffer | undefined;
 
 /** The answer is frames, as a server would send them. Resolves to whether the call is over. */
 export async function answerNote(
@@ -38,11 +41,10 @@ function readNote(file: string): Frame[] {
   const descriptor = openSync(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
     const stats = fstatSync(descriptor);
-    // With a second name it could be a file that the sandbox may not read.
-    const bytes = Buffer.allocUnsafe(
-      stats.isFile() && stats.nlink === 1 && stats.size <= LARGEST_NOTE ? stats.size : 0,
-    );
-    return new FrameReader().push(bytes.subarray(0, readSync(descriptor, bytes)));
+    // Anything else could be a file that the sandbox may not read.
+    if (!stats.isFIFO() || stats.nlink !== 1) return [];
+    room ??= Buffer.allocUnsafe(LARGEST_NOTE);
+    return new FrameReader().push(Buffer.from(room.subarray(0, readSync(descriptor, room))));
   } finally {
     closeSync(descriptor);
   }

@@ -11,7 +11,7 @@ import type { Services } from '../../base/services.ts';
 import type { Decision } from '../../decision/decision.ts';
 import { checkpointsOf, isUndoOn, mayChangeFiles } from '../../decision/recovery.ts';
 import type { Terms } from '../../decision/tickets.ts';
-import { clearedSteps } from '../../policy/assess/cleared.ts';
+import { wholeLimit } from '../../output/request.ts';
 import { mayBeSecret } from '../../secrets/settings.ts';
 import { scopeOf } from '../../shell/scope.ts';
 import { textOf } from '../../shell/words.ts';
@@ -20,8 +20,9 @@ import { readArguments } from '../arguments.ts';
 import type { PlannedCaller } from '../caller.ts';
 import { isDaemonOff } from '../daemon-place.ts';
 import type { EntryForm, HostShell } from '../entry.ts';
-import type { ClearedStart, RunPlan } from '../plan.ts';
+import type { PreparedPlan, RunPlan } from '../plan.ts';
 import { bearsSeccomp, makePlan } from '../session/planner.ts';
+import { clearedStarts, withoutShell } from './starts.ts';
 import type { PlanTerms, Variable } from './terms.ts';
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
@@ -31,27 +32,28 @@ const MOST_PROGRAMS = 32;
 export interface HookedCall extends Terms {
   readonly call: Origin & ShellRequest;
   readonly decision: Decision;
-  /** Its ticket's id, and the line in front of it that names that. */
+  /** What the entry script is given: its ticket's id, or the conversation's where each call is handed over unasked. */
   readonly id: string;
   readonly form: EntryForm;
+  /** The line in front of it; empty where there is none. */
   readonly entry: string;
   readonly shell?: HostShell;
 }
 
-export interface EarlyPlan {
+export interface EarlyPlan extends Pick<PreparedPlan, 'plan' | 'cleared' | 'mostBytes'> {
   readonly admission: Admission;
-  readonly plan: RunPlan;
-  readonly cleared: readonly ClearedStart[];
-  readonly terms: Omit<PlanTerms, 'file'>;
+  /** The same with no second shell. */
+  readonly direct?: RunPlan;
+  readonly terms: Omit<PlanTerms, 'file' | 'direct'>;
 }
 
 /** Undefined where the wrapper might come to another plan, in a way that a shell cannot test for. */
 export async function planEarly(hooked: HookedCall, services: Services): Promise<EarlyPlan | undefined> {
   const { call, decision, entry, live, host } = hooked;
   const { cwd } = call;
-  const { steps, variables: judged, findings, action, rewritten } = decision.verdict;
+  const { steps, config, variables: judged, findings, action, rewritten } = decision.verdict;
   const isSettled = !stops(action) && !findings.some((finding) => stops(finding.action)) && rewritten === undefined;
-  if (!judged || !isSettled || live || steps.length === 0 || realPath(cwd) !== cwd) return undefined;
+  if (!config || !judged || !isSettled || live || steps.length === 0 || realPath(cwd) !== cwd) return undefined;
   const expected = { ...call.env, ...hooked.shell?.settings };
   const noted = new NotedVariables(expected);
   const { env } = noted;
@@ -75,14 +77,21 @@ export async function planEarly(hooked: HookedCall, services: Services): Promise
   if (!variables || !watchVariables || programs.size > MOST_PROGRAMS) return undefined;
   const suitsZsh = scopeOf(cwd, call.env).zsh === true;
   const terms = { cwd, variables, watchVariables, programs, suitsZsh, needsOneStream: !host?.joinsStreams };
-  const cleared = clearedSteps(decision.verdict)
-    .slice(0, MOST_PROGRAMS)
-    .flatMap((step) => startsOf(step, call));
-  return { admission, plan, cleared, terms };
+  const cleared = clearedStarts(decision.verdict, call);
+  // Claude Code's script goes on after the command.
+  const direct = hooked.form === 'source' && steps.length === 1 ? withoutShell(plan, call, cleared) : undefined;
+  return {
+    admission,
+    plan: { ...plan, shell: '', skipped: 1 },
+    direct,
+    cleared,
+    terms,
+    mostBytes: wholeLimit({ config, host, steps }),
+  };
 }
 
 async function admitEarly(
-  { call, decision, entry, host }: HookedCall,
+  { call, decision, host }: HookedCall,
   { args, services }: PlannedCaller,
 ): Promise<Admission | undefined> {
   const { command, cwd, agent, conversation, permissionMode } = call;
@@ -98,7 +107,6 @@ async function admitEarly(
       ...{ agent, conversation, permissionMode, consent, decision: id, startedIn: cwd, startedAt: Date.now() },
       checkpoint: needsCheckpoint ? id : undefined,
       label: command.slice(0, LABEL_LENGTH),
-      script: entry.trim(),
     },
   };
 }
@@ -116,11 +124,4 @@ function programsIn(steps: readonly Step[], { env, cwd }: Origin): Map<string, s
   const names = steps.flatMap(({ word, privileged }) => (privileged === undefined && textOf(word)) || []);
   const searched = [...new Set(names)].filter((name) => !name.includes('/'));
   return new Map(searched.map((name) => [name, findProgram(name, env, cwd)]));
-}
-
-function startsOf({ word, args, command }: Step, { env, cwd }: Origin): ClearedStart[] {
-  const argv = [word, ...args].map((each) => textOf(each) ?? '');
-  const found = findProgram(argv[0] ?? '', env, cwd);
-  const folders = command?.scope.folders.flatMap((folder) => textOf(folder) ?? []) ?? [];
-  return found ? folders.map((folder) => ({ cwd: folder, path: realPath(found), argv })) : [];
 }

@@ -9,6 +9,8 @@ export type Variable = readonly [name: string, value: string | undefined];
 /** All that a plan rests on. */
 export interface PlanTerms {
   readonly file: string;
+  /** A plan that starts the command's one program, and what that name must lead to. */
+  readonly direct?: { readonly file: string; readonly name: string; readonly path: string };
   readonly cwd: string;
   readonly variables: readonly Variable[];
   /** Those that count only outside a sandbox, where files are watched. */
@@ -29,13 +31,22 @@ interface Entered {
 }
 
 export function termsScript({ text, form, shell }: Entered, names?: UsedNames, plan?: PlanTerms): string {
-  const lines = [
-    form === 'function' ? `lictor_evaluates ${quote(quote(text))}` : `[[ $lictor_script == ${quote(text)} ]]`,
-    ' || return 0\n',
-  ];
-  if (names) lines.push([...plainTests(names, shell?.functions), 'lictor_skip_profile\n'].join(' && '));
-  if (plan) lines.push([...planTests(plan), `lictor_plan=${quote(plan.file)}\n`].join(' && '));
-  return `${lines.join('')}return 0\n`;
+  const isOwn =
+    form === 'function' ? `lictor_evaluates ${quote(quote(text))}` : `[[ $lictor_script == ${quote(text)} ]]`;
+  const lines = [[`${isOwn} || return 0`]];
+  if (plan) lines.push([...planTests(plan), `lictor_plan=${quote(plan.file)}`]);
+  if (names) lines.push([...plainTests(names, shell?.functions), 'lictor_is_usual || return 0']);
+  if (names && plan?.direct) {
+    const { name, path, file } = plan.direct;
+    lines.push([
+      '[[ -n $lictor_plan ]]',
+      `lictor_leads ${quoteAll([name, path])}`,
+      `lictor_plan=${quote(file)}`,
+      'return 0',
+    ]);
+  }
+  lines.push([names ? 'lictor_skip_profile' : 'return 0']);
+  return lines.map((tests) => `${tests.join(' && ')}\n`).join('');
 }
 
 function plainTests({ programs, builtins, variables }: UsedNames, functions?: HostShell['functions']): string[] {

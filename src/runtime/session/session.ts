@@ -8,7 +8,7 @@ import type { CapturePosition, CaptureRequest } from '../../output/request.ts';
 import { decide } from '../../policy/assess/decide.ts';
 import type { Verdict } from '../../policy/verdict.ts';
 import { noteRunning } from '../../store/running.ts';
-import { type Admission, admit } from '../admit/admit.ts';
+import { type Admission, admit, LABEL_LENGTH } from '../admit/admit.ts';
 import { readArguments, USAGE } from '../arguments.ts';
 import type { ShellCaller } from '../caller.ts';
 import type { ChangeAnswer, FileGate } from '../gates/file-gate.ts';
@@ -71,7 +71,7 @@ export class Session {
   /** Serves a call that has begun on a prepared plan. The daemon that made the plan still has its `admission`. */
   static async join(caller: ShellCaller, context: RunContext, admission?: Admission): Promise<Session> {
     const session = new Session(caller, admission && { ...admission, options: readArguments(caller.args) });
-    session.#context = context;
+    session.#context = { ...context, script: caller.args.at(-1)?.slice(0, LABEL_LENGTH) };
     session.#noteRunning(context);
     if (context.checkpoint) await adoptCheckpoint(context.checkpoint, caller.services);
     if (!context.capture) return session;
