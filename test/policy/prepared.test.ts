@@ -27,6 +27,8 @@ test('a step that is cleared where there is nothing to lose also starts where th
   for (const command of EXAMPLES) {
     for (const { program, args } of clearedSteps(await verdictOn(empty, command))) {
       const argv = [program, ...args.map(({ text }) => text)];
+      // The call may write a file that it then runs.
+      for (const file of argv.filter((word) => /^\w+\.sql$/.test(word))) furnished.write(file, 'DROP TABLE users;');
       const call = {
         kind: 'exec',
         path: `/usr/bin/${program}`,

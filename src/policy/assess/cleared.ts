@@ -7,7 +7,8 @@ import type { Verdict } from '../verdict.ts';
 
 /**
  * The steps of a call that the run-time gate would let start whatever it found on the disk or in their variables: all
- * their words are known, no rule is about those words, and they change no file that they name.
+ * their words are known, no rule is about those words, and they only read the files that they name. A file that
+ * one runs, as `psql -f` does, is judged by what it holds at the start.
  */
 export function clearedSteps({ steps, findings, config }: Verdict): Step[] {
   // Where a path leads may change during the call.
@@ -24,7 +25,7 @@ function isBeyondRules(step: TracedStep): boolean {
   if (!isKnown || known.entries.length === 0 || frame.elsewhere || step.wraps || step.privileged || step.shared)
     return false;
   return (
-    effects.every(({ kind, redirect }) => redirect || kind === 'read' || kind === 'execute') &&
+    effects.every(({ kind, redirect }) => redirect || kind === 'read') &&
     known.rules.filter(canStopStart).every(({ patterns }) => patterns?.every((each) => !matchesPattern(each, usage)))
   );
 }
