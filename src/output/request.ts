@@ -1,6 +1,7 @@
 import type { Step } from '../analysis/step.ts';
 import type { Env } from '../base/paths.ts';
 import type { Config } from '../config/load.ts';
+import type { Secret } from '../secrets/values.ts';
 import type { OutcomeEntry } from '../store/records.ts';
 
 /** A command whose output is to be captured. */
@@ -11,6 +12,8 @@ export interface CaptureRequest {
   readonly cwd: string;
   /** The command's variables, whose secrets are masked. */
   readonly env: Env;
+  /** Those that files held before the command began, where it has begun already. */
+  readonly secrets?: readonly Secret[];
   /** A person's own terminal gets the exact bytes. */
   readonly unmasked?: boolean;
   readonly steps: readonly Step[];

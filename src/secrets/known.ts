@@ -43,17 +43,17 @@ class KnownSecrets {
 
   constructor(private readonly home: string) {}
 
-  /** Undefined where there is no secret to find. */
-  finderFor(scope: SecretScope): ValueFinder | undefined {
+  secretsOf(scope: SecretScope): Secret[] {
     const files = this.#filesOf(scope);
     const all = [...secretsOfEnvironment(scope.env), ...this.#holding(files, scope).flatMap(({ secrets }) => secrets)];
-    if (all.length === 0) return undefined;
-    const examples = files.filter(isExample).flatMap((path) => this.#read('example', path, valuesOf) ?? []);
-    const byValue = new Map<string, Secret>();
-    for (const secret of all) if (!byValue.has(secret.value)) byValue.set(secret.value, secret);
-    for (const value of examples) byValue.delete(value);
+    if (all.length === 0) return all;
+    const examples = new Set(files.filter(isExample).flatMap((path) => this.#read('example', path, valuesOf) ?? []));
+    return all.filter(({ value }) => !examples.has(value));
+  }
 
-    const secrets = [...byValue.values()];
+  /** Undefined where there is no secret to find. */
+  finderOf(secrets: readonly Secret[]): ValueFinder | undefined {
+    if (secrets.length === 0) return undefined;
     const key = secrets.map(({ source, value }) => `${source}\0${value}`).join('\0');
     if (!this.#finders.has(key) && this.#finders.size >= MOST_FINDERS) this.#finders.clear();
     const finder = this.#finders.get(key) ?? new ValueFinder(secrets);

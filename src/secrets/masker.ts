@@ -5,7 +5,7 @@ import { openKnownSecrets, type SecretScope } from './known.ts';
 import { findLabelled, mayEndInSecret } from './labels.ts';
 import { asCharacters, merged, type SecretSpan, withMarkers } from './marker.ts';
 import { findPrivateKeys, findTokens, mayStartToken } from './tokens.ts';
-import { SHORTEST_SECRET, type ValueFinder } from './values.ts';
+import { type Secret, SHORTEST_SECRET, type ValueFinder } from './values.ts';
 
 /** A command may write a secret file and then print it, so the files are looked at again for each showing but a flood's. */
 const FRESH_MS = 20;
@@ -17,6 +17,8 @@ const SAMPLE = 'a_word_as_long_as_a_token: 1\n';
 
 /** Finds one call's secrets in text: by the values of its variables and files, and by their form. */
 export class Masker {
+  /** By value. A command may print a secret and then remove its file, so none is forgotten. */
+  readonly #secrets = new Map<string, Secret>();
   #finder?: ValueFinder;
   #foundAt = -Infinity;
   readonly #isFixture = new Map<string, boolean>();
@@ -26,6 +28,11 @@ export class Masker {
     private readonly services: Services,
     private readonly scope: SecretScope,
   ) {}
+
+  /** Takes in the secrets that there are now, or those that were found before the command began. */
+  learn(secrets: readonly Secret[] = this.services.use(openKnownSecrets).secretsOf(this.scope)): void {
+    for (const secret of secrets) if (!this.#secrets.has(secret.value)) this.#secrets.set(secret.value, secret);
+  }
 
   /** The text with a marker for each secret. */
   text(text: string): string {
@@ -83,7 +90,8 @@ export class Masker {
 
   #byValue(text: string): SecretSpan[] {
     if (performance.now() - this.#foundAt > FRESH_MS) {
-      this.#finder = this.services.use(openKnownSecrets).finderFor(this.scope) ?? this.#finder;
+      this.learn();
+      this.#finder = this.services.use(openKnownSecrets).finderOf([...this.#secrets.values()]);
       this.#foundAt = performance.now();
     }
     return this.#finder?.find(text) ?? [];

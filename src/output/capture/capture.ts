@@ -42,6 +42,7 @@ export class Capture {
     show: Show,
   ) {
     this.#masker = new Masker(services, { ...request, paths: pathsNamedBy(request.steps) });
+    this.#masker.learn(request.secrets);
     if (!request.unmasked) this.#display = new MaskedDisplay(this.#masker, show);
     if (this.#display && !services.resident) setImmediate(() => this.#masker.prepare()).unref();
     this.#screen = new Screen(this.#display?.show ?? show);

@@ -9,6 +9,7 @@ import { gate } from '../../decision/gate.ts';
 import { recordAnswer } from '../../decision/record.ts';
 import { checkpointsOf } from '../../decision/recovery.ts';
 import { applyRules } from '../../decision/settle.ts';
+import type { Secret } from '../../secrets/values.ts';
 import { noteReadings } from '../../shell/second/missed.ts';
 import type { ShellArguments } from '../arguments.ts';
 import type { ShellCaller } from '../caller.ts';
@@ -27,6 +28,8 @@ export interface Admission {
   readonly decision: Decision;
   readonly context: GateContext;
   readonly outputId: string;
+  /** What secret files held when a plan was prepared. */
+  readonly secrets?: readonly Secret[];
 }
 
 /** Where a question can be put, and who is waiting for the answer. */

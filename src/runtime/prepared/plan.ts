@@ -1,17 +1,18 @@
 /** Works out, from the hook's decision, the plan that the wrapper would come to. */
 import type { Origin, ShellRequest } from '../../analysis/call.ts';
 import { NotedVariables } from '../../analysis/facts/variables.ts';
-import type { Step } from '../../analysis/step.ts';
+import { pathsNamedBy, type Step } from '../../analysis/step.ts';
 import { stops } from '../../base/action.ts';
 import { newId } from '../../base/files.ts';
 import { type Env, pathsOf } from '../../base/paths.ts';
-import { realPath } from '../../base/real-path.ts';
+import { isWithin, realPath } from '../../base/real-path.ts';
 import { findProgram } from '../../base/search-path.ts';
 import type { Services } from '../../base/services.ts';
 import type { Decision } from '../../decision/decision.ts';
 import { checkpointsOf, isUndoOn, mayChangeFiles } from '../../decision/recovery.ts';
 import type { Terms } from '../../decision/tickets.ts';
 import { wholeLimit } from '../../output/request.ts';
+import { openKnownSecrets } from '../../secrets/known.ts';
 import { mayBeSecret } from '../../secrets/settings.ts';
 import { scopeOf } from '../../shell/scope.ts';
 import { textOf } from '../../shell/words.ts';
@@ -96,9 +97,16 @@ async function admitEarly(
 ): Promise<Admission | undefined> {
   const { command, cwd, agent, conversation, permissionMode } = call;
   const { id, config, verdict, consent } = decision;
-  const needsCheckpoint = config !== undefined && isUndoOn(config) && mayChangeFiles(call, verdict);
+  const mayChange = mayChangeFiles(call, verdict);
+  const needsCheckpoint = config !== undefined && isUndoOn(config) && mayChange;
   if (!config || (needsCheckpoint && !(await checkpointsOf(services)).records.hasCheckpoint(id))) return undefined;
+  const known = services.use(openKnownSecrets);
+  const scope = { cwd, env: {}, paths: pathsNamedBy(verdict.steps) };
+  const secrets = mayChange ? known.secretsOf(scope) : [];
+  // In a sandbox, a server that starts later could no longer read the values.
+  if (secrets.length > 0 && known.files(scope).some(({ path }) => mayLose(verdict.steps, path))) return undefined;
   return {
+    secrets,
     options: readArguments(args),
     job: { text: command, label: command, ticket: { command, decision: id, consent, issuedAt: Date.now(), host } },
     decision,
@@ -109,6 +117,15 @@ async function admitEarly(
       label: command.slice(0, LABEL_LENGTH),
     },
   };
+}
+
+function mayLose(steps: readonly Step[], file: string): boolean {
+  return steps.some(({ effects }) =>
+    effects.some(({ kind, target }) => {
+      const path = textOf(target);
+      return path === file || (kind === 'delete' && (path === undefined || isWithin(file, path)));
+    }),
+  );
 }
 
 /** Undefined where a value must not be written down, or a shell could not test it. */

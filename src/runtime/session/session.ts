@@ -76,7 +76,7 @@ export class Session {
     if (context.checkpoint) await adoptCheckpoint(context.checkpoint, caller.services);
     if (!context.capture) return session;
     const request = await captureRequest(context.capture, context, caller, admission?.decision.verdict);
-    session.#capture = new Capture(caller.services, request, caller.show);
+    session.#capture = new Capture(caller.services, { ...request, secrets: admission?.secrets }, caller.show);
     return session;
   }
 
