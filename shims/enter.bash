@@ -1,5 +1,10 @@
 # The tests with which enter.sh looks at a bash 5. See src/runtime/prepared/terms.ts.
 
+# A function does not see every trap. With nothing to list, `trap` does not notice that it cannot write. The next shell
+# inherits ignored signals.
+lictor_traps=
+\builtin trap 2>/dev/null >&- || [[ $(\builtin trap) =~ ^(trap\ --\ \'\'\ SIG[A-Z0-9]+$'\n'?)+$ ]] || lictor_traps=1
+
 # Whether each name is neither a function nor an alias that the next shell would lack.
 lictor_leaves() {
   for lictor_name; do
@@ -53,10 +58,9 @@ lictor_is_usual() {
       *) return 1 ;;
     esac
   done
-  # With nothing to list, `trap` does not notice that it cannot write. The next shell inherits ignored signals.
-  if ! \builtin trap 2>/dev/null >&-; then
-    [[ $(\builtin trap) =~ ^(trap\ --\ \'\'\ [A-Z0-9]+$'\n'?)*$ ]] || return 1
-  fi
+  # A login shell reads a file of the user's on `exit`.
+  [[ $lictor_script != *exit* ]] || ! \builtin shopt -q login_shell || return 1
+  [[ -z $lictor_traps ]]
 }
 
 # Has the next shell read no profile, and take this one's options.

@@ -8,8 +8,8 @@ case :$PATH: in *:"$lictor_bin":*) ;; *) PATH=$PATH:$lictor_bin ;; esac
 if [ -n "${LICTOR_ENTERED-}" ]; then
   [ -z "${LICTOR_OPTIONS-}" ] || eval "$LICTOR_OPTIONS"
   # No longer exported, so that an agent started by this command gets a wrapper of its own.
-  unset LICTOR_ENTERED LICTOR_OPTIONS LICTOR_PLAN lictor_bin lictor_tickets lictor_entry
-  LICTOR_ENTERED=1
+  unset LICTOR_ENTERED LICTOR_OPTIONS LICTOR_PLAN lictor_bin lictor_tickets lictor_entry lictor_script lictor_options
+  case $- in *a*) set +a && LICTOR_ENTERED=1 && set -a ;; *) LICTOR_ENTERED=1 ;; esac
   # The host's own preamble may have reset PATH.
   case :$PATH in :"${LICTOR_SHIMS-}"*) ;; *) PATH=$LICTOR_SHIMS:$PATH ;; esac
   return 0
@@ -21,6 +21,10 @@ if [ -z "$lictor_script" ] || [ ! -x "$lictor_bin/lictor-sh" ] || [[ $lictor_scr
   unset lictor_bin lictor_tickets lictor_entry lictor_script
   return 0
 fi
+
+# A profile's `set -a` would export all that follows. The next shell reads that profile again.
+lictor_options=$-
+set +a
 
 lictor_plan= lictor_functions= lictor_short=$lictor_script
 if [ -n "${BASH_EXECUTION_STRING-}" ]; then
@@ -53,7 +57,7 @@ lictor_repeats() {
 # The hook may have left tests beside the ticket. They call those functions and those of enter.bash or enter.zsh, and may
 # set `lictor_plan`. src/runtime/prepared/terms.ts writes them.
 lictor_id=${1:-${2-}}
-if [ -n "$lictor_tests" ] && [ -O "$lictor_tickets/$lictor_id.sh" ] && [[ $lictor_id != */* ]]; then
+if [[ $lictor_options != *a* && -n $lictor_tests && $lictor_id != */* && -O $lictor_tickets/$lictor_id.sh ]]; then
   . "${lictor_bin%/*}/enter.$lictor_tests"
   . "$lictor_tickets/$lictor_id.sh"
 fi

@@ -1,5 +1,8 @@
 # The tests with which enter.sh looks at zsh. enter.bash says what each is for.
 
+lictor_traps=
+{ ERRNO=0 && \builtin trap && (( ERRNO == 0 )) } 2>/dev/null 1</dev/null || lictor_traps=1
+
 lictor_leaves() {
   for lictor_name; do
     (( ! ${+functions[$lictor_name]} )) || return 1
@@ -49,8 +52,7 @@ lictor_is_usual() {
     ignorebraces ignoreclosebraces cshjunkieloops cshjunkiequotes; do
     [[ ! -o $lictor_name ]] || return 1
   done
-  # With nothing to list, `trap` does not notice that it cannot write.
-  { ERRNO=0 && \builtin trap && (( ERRNO == 0 )) } 2>/dev/null 1</dev/null || return 1
+  [[ -z $lictor_traps ]]
 }
 
 lictor_skip_profile() {

@@ -29,6 +29,7 @@ export async function answerCall(
   const { canAsk, callId } = event;
   const isWrapped = event.wrapping !== undefined && options.wrap !== false;
   const checkpoint = { isWrapped, manner: event.wrapping?.live ? ('background' as const) : undefined };
+  const askedAt = Date.now();
   const decision = await gate(call, { canAsk, callId, patienceMs, checkpoint }, caller.services);
   const action = actionFor(decision, event);
   const question = action === 'ask' ? decision.id : undefined;
@@ -46,7 +47,7 @@ export async function answerCall(
   if (!event.rewritesOn.includes(action)) return rewritten === undefined ? unwrapped() : adviseRewrite(rewritten);
   const command = rewritten ?? call.command;
   const entered = await wrap({ ...call, command }, decision, event.wrapping, caller.services.paths, options);
-  if (entered) prepared?.prepareSoon(entered, isNext);
+  if (entered) prepared?.prepareSoon(entered, isNext ? askedAt : undefined);
   const entry = entered?.entry || undefined;
   const reply = entry === undefined && !isWrappedBySession(event.wrapping, options) ? unwrapped() : answer;
   return entry === undefined && command === sent ? reply : { ...reply, command, entry };

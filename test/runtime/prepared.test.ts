@@ -17,6 +17,8 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { makeSpareFolder } from '../../src/base/spare.ts';
 import { ticketFile } from '../../src/decision/tickets.ts';
 import { shellPayload } from '../../src/hosts/hosts.ts';
+import { FRESH_MS } from '../../src/recovery/calls/checkpoints.ts';
+import { Records } from '../../src/recovery/store/records.ts';
 import { envFileText } from '../../src/runtime/entry.ts';
 import { encodeExit, encodeFrame, encodeHello, FRAME, FrameReader } from '../../src/runtime/protocol.ts';
 import { quote } from '../../src/shell/quote.ts';
@@ -93,6 +95,20 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     }
   });
 
+  test('a secret stays masked where the call goes on to remove its file', async () => {
+    const box = await agent();
+    box.write('move.pl', 'do "./steps.pl";');
+    box.write('steps.pl', 'system "cat copied.txt"; rename ".e" . "nv", "old.txt";');
+    box.env.OTHER_TOKEN = PROFILE_SECRET;
+    const unforeseen = place === 'in a sandbox' ? [] : ['perl move.pl'];
+    for (const command of ['cat copied.txt; gzip -f .env', 'cat copied.txt; mv .env other.txt', ...unforeseen]) {
+      box.write('.env', `SHOP_API_TOKEN=${FILE_SECRET}\n`);
+      const { text } = await hooked(box, 'claude', command, { conversation: command });
+      expect((await box.startShell(text)).stdout, command).toMatch(/^\[masked: /);
+      expect(existsSync(join(box.project, '.env')), command).toBe(false);
+    }
+  });
+
   test('long and slow output is stored and condensed', async () => {
     const box = await agent({ flags: SANITIZERS });
     for (const command of ['seq 90000', 'echo first; sleep 0.3; seq 90000']) {
@@ -158,8 +174,8 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     writeFileSync(`${file}.plan`, '');
     expect(await run(text)).toBe(await run(command));
     await eventually(wasTaken).toBe(true);
-    const quoted = `basename -a 'a  b' "c's" -- d=e`;
-    expect(await run((await hooked(box, 'codex', quoted)).text)).toBe(await run(quoted));
+    for (const other of [`basename -a 'a  b' "c's" -- d=e`, "echo 'a\\nb'", 'echo --version'])
+      expect(await run((await hooked(box, 'codex', other, { conversation: other })).text)).toBe(await run(other));
   });
 
   test("under the plugin, a call finds its plan by its conversation's id", async () => {
@@ -219,6 +235,12 @@ describe.runIf(hasSeccomp)('the hook', () => {
     const { hasPlan, ticket } = await hooked(box, 'claude', command, { env: { SHOP_TOKEN: PROFILE_SECRET } });
     expect(hasPlan()).toBe(false);
     expect(readFileSync(`${ticket}.sh`, 'utf8')).not.toContain(PROFILE_SECRET);
+  });
+
+  test("lets a plan last no longer than the call's checkpoint is fresh", async () => {
+    const box = await project();
+    const { decision, expiresAt } = await hooked(box, 'claude', 'touch made.txt');
+    expect(expiresAt).toBeLessThanOrEqual(new Records(box.paths.kept).checkpoint(decision).startedAt + FRESH_MS);
   });
 
   test('leaves none for a call that may run after another which has yet to', async () => {

@@ -12,7 +12,7 @@ const ALIASES = 'shopt -s expand_aliases 2>/dev/null';
 const CASES = {
   both: [
     ['unused() { :; }; export SHOP=open', 'cd sub && printenv SHOP; echo "$SHOP" ~/x', 1],
-    ['set -o pipefail', 'sh -c "exit 3" | cat', 1],
+    ['set -o pipefail', 'sh -c false | cat', 1],
     ['set -o noclobber', 'echo x > sub/a.txt', 1],
     ['umask 027; ulimit -n 99', 'sh -c "umask; ulimit -n; ls /dev/fd"', 1],
     ['HIDDEN=here', 'echo "$(cat sub/a.txt)" $((1 + 2))', 1],
@@ -42,6 +42,11 @@ const CASES = {
     ['HIDDEN=4', 'echo $((HIDDEN + 1))', 2],
     ['HIDDEN=4', '[[ HIDDEN -eq 4 ]] && echo four', 2],
     ['HIDDEN=2', 'word=abcd; echo "${word:$((0)):HIDDEN}" 2>/dev/null', 2],
+    ['HIDDEN=4', 'name=HIDDEN; echo $((name + 1))', 2],
+    ['HIDDEN=4', 'echo $(( (1 + (2))\n+ HIDDEN ))', 2],
+    ['HIDDEN=here', 'for HIDDEN in other; do true; done', 2],
+    ['set -a', 'env | grep -E "^(BASH_FUNC_)?lictor_|^LICTOR_E"; NEW=1; printenv NEW', 2],
+    ['', 'echo "[[" $((1 + 2))', 1],
     ['typeset -i count', 'count=1+2; echo $count', 2],
     ['CDPATH=$PWD/sub', 'cd deep', 2],
     ['trap "echo heard" USR1', 'kill -USR1 $$; true', 2],
@@ -60,9 +65,19 @@ const CASES = {
     ['setopt rcquotes', "echo 'it''s'", 2],
     ['alias -g UP="| tr a-z A-Z"', 'cat sub/a.txt UP', 2],
     ['chpwd() { echo moved; }', 'cd sub', 2],
+    ['HIDDEN=here', 'echo $#HIDDEN', 2],
     ['hash -d shop=/srv', 'echo ~shop', 2],
     ['cat() { echo own cat; }', 'which cat', 2],
   ],
+};
+
+/** Only a login shell has these, or can show them to the entry line. */
+const LOGIN_CASES = {
+  bash: [
+    ['trap "echo failed" ERR', 'sh -c false; true', 2],
+    ['echo "echo bye" > ~/.bash_logout', 'exit 3', 2],
+  ],
+  zsh: [['trap "echo bye" EXIT', 'cat sub/a.txt', 2]],
 };
 
 describe.each(['bash', 'zsh'].filter(hasProgram))('in %s', (shell) => {
@@ -74,7 +89,11 @@ describe.each(['bash', 'zsh'].filter(hasProgram))('in %s', (shell) => {
       for (const file of ['a.txt', '.hidden', 'deep/b.txt']) box.write(join('sub', file), 'one\n');
       const [readings, folder] = [join(box.tmp, 'readings'), join(box.tmp, 'cwd')];
       const isLogin = where === 'a login profile';
-      for (const [profile, command, times] of [...CASES.both, ...CASES[shell]]) {
+      for (const [profile, command, times] of [
+        ...CASES.both,
+        ...CASES[shell],
+        ...(isLogin ? LOGIN_CASES[shell] : []),
+      ]) {
         const text = `printf x >> ${quote(readings)}; ${profile}`;
         const run = async (line) => {
           for (const file of [readings, folder]) box.write(file, '');

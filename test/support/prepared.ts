@@ -34,10 +34,11 @@ export async function hooked(box, host, command, { env, callId, conversation = '
   function setExpiry(time) {
     for (const plan of plans()) writeFileSync(plan, readFileSync(plan, 'latin1').replace(/\d{13}/, time), 'latin1');
   }
+  const [expiresAt] = plans().map((plan) => Number(/\d{13}/.exec(readFileSync(plan, 'latin1'))));
   setExpiry(Date.now() + 600_000);
   // A plan that nobody takes is removed together with the script.
   const wasTaken = () => plans().length === 0 && existsSync(`${ticket}.sh`);
-  return { text, ticket, file, decision, setExpiry, wasTaken, hasPlan: () => plans().length > 0 };
+  return { text, ticket, file, decision, expiresAt, setExpiry, wasTaken, hasPlan: () => plans().length > 0 };
 }
 
 /** A script in the shape of Claude Code's, whose two streams are one file. */

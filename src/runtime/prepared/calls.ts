@@ -69,11 +69,14 @@ export class PreparedCalls {
     this.#changing.delete(id);
   }
 
-  /** The host is not kept waiting for this. Nothing comes of a failure but a slower call. */
-  prepareSoon(hooked: HookedCall, mayPlan: boolean): void {
+  /**
+   * The host is not kept waiting for this, and nothing comes of a failure but a slower call. A plan's life counts from
+   * `readAt`, when the decision began to read the disk, as the judge may have taken long since. Without it there is no plan.
+   */
+  prepareSoon(hooked: HookedCall, readAt?: number): void {
     if (hooked.call.command.length > LONGEST_COMMAND || !FILE_NAME.test(hooked.id)) return;
-    const decidedAt = Date.now();
-    setImmediate(() => this.#prepare(hooked, mayPlan, decidedAt).catch((error) => this.#fail(error)));
+    const expiresAt = readAt === undefined ? 0 : readAt + FRESH_MS;
+    setImmediate(() => this.#prepare(hooked, expiresAt).catch((error) => this.#fail(error)));
   }
 
   /** A plan is good for one run. */
@@ -92,15 +95,16 @@ export class PreparedCalls {
     this.#forget(Infinity);
   }
 
-  async #prepare(hooked: HookedCall, mayPlan: boolean, decidedAt: number): Promise<void> {
+  async #prepare(hooked: HookedCall, expiresAt: number): Promise<void> {
     const { call, decision, entry, id } = hooked;
     // A host with two of lictor's hooks gets one decision, and a ticket from each.
     let prepared = this.#calls.get(decision.id);
     if (!prepared) {
       prepared = { madeAt: Date.now(), files: [this.#fileOf(decision.id, 'answer')] };
       this.#calls.set(decision.id, prepared);
-      const early = mayPlan && process.platform === 'linux' ? await planEarly(hooked, this.services) : undefined;
-      if (early) this.#writePlans(early, prepared, decidedAt + FRESH_MS);
+      const mayPlan = expiresAt > 0 && process.platform === 'linux';
+      const early = mayPlan ? await planEarly(hooked, this.services) : undefined;
+      if (early) this.#writePlans(early, prepared, expiresAt);
     }
     const { early } = prepared;
     const direct = early?.direct && {

@@ -29,8 +29,10 @@ const OWN_VARIABLES = /^(?:RANDOM|E?UID|PIPESTATUS|pipestatus|BASH_REMATCH)$/;
 const ASSIGNMENTS = /^(?:\w+=(?:[\w./:,@%+=~$-]|'[^']*'|"[^"`(\\]*")*[ \t]+)*/;
 const NAME = /^(?:[\w./:+@-]+|\[)(?=[ \t<>]|$)/;
 const IDENTIFIER = /(?<!\w)[A-Za-z_]\w*/g;
-/** Text in which an identifier may be a variable: after a `$`, in arithmetic, in a test or in a subscript. */
-const WITH_VARIABLES = /\$\w+(?:\[[^\]]*)?|\$\{[^}]*\S*|\(\([\s\S]*?(?:\)\).*|$)|\[\[[\s\S]*?(?:\]\].*|$)|\$\[.*/g;
+/** Text in which an identifier may be a variable: after a `$` or a `for`, or in a subscript. */
+const WITH_VARIABLES = /\$#?\w+(?:\[[^\]]*)?|\$\{[^}]*\S*|\b(?:for|foreach)[ \t][\w \t]*/g;
+/** Arithmetic takes any word for a variable, also one that is another variable's value. */
+const ARITHMETIC = /\(\(|\$\[|\[\[|\$\{#?\w+(?:\[(?![@*\d]+\])|:(?![-=+?]|[\d: ]*\}))/;
 const DEFINITION = /\bfunction[ \t]+([\w:.-]+)|(?<![\w:.-])([\w:.-]+)[ \t]*\([ \t]*\)\s*[{(]/g;
 /** A variable that is named indirectly or differs in a new shell, a folder that zsh has named, and a keyword with settings. */
 const BEYOND_NAMES = /\$\{?(?:[-+=^~]|_\b|SHLVL\b)|\$\{[!(]|(?<![\w^])~[\w+-]|(?<![\w.'"-])(?:time|select|coproc)[ \t]/;
@@ -44,7 +46,7 @@ export function usedNames(command: string, { steps, findings }: Verdict): UsedNa
   const programs = new Set<string>();
   const defined = [...command.matchAll(DEFINITION)].map(([, first, second]) => first ?? second ?? '');
   const builtins = new Set([...FRAME_BUILTINS, ...defined]);
-  const texts: string[] = command.match(WITH_VARIABLES) ?? [];
+  const texts: string[] = ARITHMETIC.test(command) ? [command] : (command.match(WITH_VARIABLES) ?? []);
   for (const step of steps.filter(({ via }) => via.length === 0)) {
     const source = step.command?.source ?? '';
     const name = step.word ? spelledName(step) : ':';

@@ -36,7 +36,8 @@ export function termsScript({ text, form, shell }: Entered, names?: UsedNames, p
   const lines = [[`${isOwn} || return 0`]];
   if (plan) lines.push([...planTests(plan), `lictor_plan=${quote(plan.file)}`]);
   if (names) lines.push([...plainTests(names, shell?.functions), 'lictor_is_usual || return 0']);
-  if (names && plan?.direct) {
+  // A builtin such as `echo` differs from the program of its name.
+  if (plan?.direct && names?.programs.has(plan.direct.name)) {
     const { name, path, file } = plan.direct;
     lines.push([
       '[[ -n $lictor_plan ]]',
