@@ -99,7 +99,7 @@ static char verdict_in(const struct buffer *answer) {
 	for (size_t at = 0, size; at < answer->size; at += size) {
 		if (!(size = parse_frame(answer->data + at, answer->size - at, &frame))) return 0;
 	}
-	return frame.type == FRAME_STDERR ? 0 : frame.type;
+	return frame.type == FRAME_STDOUT || frame.type == FRAME_STDERR ? 0 : frame.type;
 }
 
 bool end_by_note(const struct buffer *frames, struct buffer *answer) {

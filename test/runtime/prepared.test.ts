@@ -139,6 +139,15 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     }
   });
 
+  test('under a host that joins two pipes, the line about lost work follows the output in its own', async () => {
+    const box = await agent();
+    box.write('tidy.pl', 'do "./lib.pl";');
+    box.write('lib.pl', 'print "tidy"; unlink "notes" . ".txt";');
+    const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
+    const ended = await box.run(program, [...args, '-c', (await hooked(box, 'codex', 'perl tidy.pl')).text]);
+    expect(ended).toMatchObject({ stdout: expect.stringMatching(/^tidy\nlictor: .*notes.txt/), stderr: '' });
+  });
+
   test('the call is decided again where the shell is not as the hook found it', async () => {
     const box = await agent();
     box.write('sub/plain.txt', 'Another only copy.\n');

@@ -10,7 +10,7 @@ import type { Services } from '../../base/services.ts';
 import { resultIfUntouched } from '../../output/capture/untouched.ts';
 import type { OutputPiece } from '../../store/outputs/format.ts';
 import { decodeExit, decodeHello, encodeExit, encodeFrame, FRAME, type Frame, FrameReader } from '../protocol.ts';
-import { conclude, streamOf } from '../session/ending.ts';
+import { conclude, noticeStream, streamOf } from '../session/ending.ts';
 import type { EarlyPlan } from './plan.ts';
 
 /** The most that Linux lets a pipe hold by default. */
@@ -73,5 +73,5 @@ async function settle(
   if (!captured) return undefined;
   const begun = { ...context, startedAt: Math.max(context.startedAt, Date.now() - runningMs) };
   const notice = await conclude(begun, { exit, captured, latest: pieces.at(-1)?.data }, services);
-  return Buffer.concat([encodeFrame(FRAME.stderr, notice), encodeExit(0)]);
+  return Buffer.concat([encodeFrame(FRAME[noticeStream(context)], notice), encodeExit(0)]);
 }

@@ -28,6 +28,11 @@ export async function conclude(
   return notice ? `${(latest?.at(-1) ?? LINE_FEED) === LINE_FEED ? '' : '\n'}lictor: ${notice}\n` : '';
 }
 
+/** Where lictor's last lines go. A host that joins two pipes could put them in front of the output. */
+export function noticeStream({ capture }: RunContext): 'stdout' | 'stderr' {
+  return capture?.host?.joinsStreams ? 'stdout' : 'stderr';
+}
+
 /** The stream under which a piece of the command's output is captured. */
 export function streamOf(stream: 'stdout' | 'stderr', { capture }: RunContext): Stream {
   return stream === 'stdout' && capture?.terminal ? 'pty' : stream;

@@ -16,7 +16,7 @@ import type { Mailbox } from '../gates/mailbox.ts';
 import type { SeccompGate } from '../gates/seccomp-gate.ts';
 import type { GateOffer, RunContext, RunPlan } from '../plan.ts';
 import type { ChangeQuestion, GateAnswer, GateQuestion } from '../protocol.ts';
-import { conclude, streamOf } from './ending.ts';
+import { conclude, noticeStream, streamOf } from './ending.ts';
 import { makePlan } from './planner.ts';
 import { adoptCheckpoint, withCheckpoint } from './recovery.ts';
 
@@ -145,13 +145,13 @@ export class Session {
     this.#mailbox?.close();
     const { stops } = this.#context;
     const captured = await this.#capture?.end(exit);
-    if (stops) await this.#repeatStops(stops);
+    if (stops) await this.#repeatStops(stops, noticeStream(this.#context));
     // What background jobs change from here on goes into a record of its own.
     const files = this.#files;
     this.#files = undefined;
     await (await files)?.idle;
     const notice = await conclude(this.#context, { exit, captured, latest: this.#latest }, this.caller.services);
-    if (notice) await this.caller.show('stderr', Buffer.from(notice));
+    if (notice) await this.caller.show(noticeStream(this.#context), Buffer.from(notice));
   }
 
   /** Ends a call whose plan never reached its executor, so that nothing ran. */
@@ -176,10 +176,10 @@ export class Session {
   }
 
   /** A PATH shim can only write to its own stderr, which a script may have hidden. */
-  async #repeatStops(file: string): Promise<void> {
+  async #repeatStops(file: string, stream: 'stdout' | 'stderr'): Promise<void> {
     const stops = readText(file);
     rmSync(file, { force: true });
-    if (stops) await this.caller.show('stderr', Buffer.from(`lictor stopped part of this command:\n${stops}`));
+    if (stops) await this.caller.show(stream, Buffer.from(`lictor stopped part of this command:\n${stops}`));
   }
 }
 
