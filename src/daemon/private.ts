@@ -1,4 +1,5 @@
 import { Socket } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import { pathsOf } from '../base/paths.ts';
 import { Services } from '../base/services.ts';
 import { wakeDaemon } from '../runtime/executor/wake-daemon.ts';
@@ -11,6 +12,8 @@ const IGNORED_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
 /** Serves one shim over stdin and stdout, as the daemon would. */
 export async function servePrivately(): Promise<never> {
+  // V8 would compile each of a digest's large patterns twice, first for its interpreter.
+  setFlagsFromString('--no-regexp-tier-up');
   const services = new Services(pathsOf(process.env), false);
   for (const signal of IGNORED_SIGNALS) process.on(signal, () => {});
   let waking: Promise<void> | undefined;
