@@ -14,19 +14,22 @@ import { inPlace } from './place.ts';
 
 const HOSTS = { claude: 'Claude Code', codex: 'Codex' } as const;
 const SHELLS = ['/bin/bash', '/bin/zsh'];
-const COMMANDS = [
+const SHORT_CALLS = [
   { name: '`git status`', text: 'git status', prints: 'notes.txt' },
   { name: 'a script that edits a file', text: 'sh edit.sh', prints: 'edited' },
   { name: 'a pipeline with a substitution', text: 'echo "$(git log -1 --format=%s)" | grep -n art', prints: 'Start' },
-  // In a sandbox, these two need Node: one for a question, and one for its digest.
+  // In a sandbox this needs Node, for the gate's question.
   { name: '`rm`', text: 'touch made.txt && rm made.txt && echo gone', prints: 'gone' },
-  { name: 'a long log', text: 'sh build.sh', prints: 'lictor get|module 1 of' },
 ];
+const LONG_LOG = { name: 'a long log', text: 'sh build.sh', prints: 'lictor get|module 1 of' };
+
+type Command = typeof LONG_LOG;
 
 const WARM_UP_ROUNDS = 1;
 const FEWEST_ROUNDS = 5;
-/** For each of the 16 settings, so that with the agents' starts all take about 4 minutes. */
-const ROUNDS_MS = 10_000;
+/** For each of the 16 settings, so that with the agents' starts all take about 6 minutes. */
+const SHORT_CALLS_MS = 16_000;
+const LONG_LOG_MS = 3000;
 /** What a side still does after its call, such as writing its logs, must not slow the other side's. */
 const PAUSE_MS = 15;
 
@@ -71,7 +74,10 @@ async function compare(bench: Bench, idle: Place, name: string, setting: Setting
   try {
     await Promise.all(sides.map(({ ready }) => ready));
     await checkSetting(sides, setting);
-    for (const { command, times } of await takeTurns(sides)) {
+    const runs = await takeTurns(sides, SHORT_CALLS, SHORT_CALLS_MS);
+    // Last, as whole logs in its conversation would slow every later call of the side without lictor.
+    runs.push(...(await takeTurns(sides, [LONG_LOG], LONG_LOG_MS)));
+    for (const { command, times } of runs) {
       const [value = Number.NaN, without = Number.NaN] = times.map(median);
       const against = { name: 'a hook that does nothing', value: without };
       const atMost = setting.sandbox ? 1.35 : 1.15;
@@ -92,9 +98,13 @@ async function checkSetting(sides: readonly Side[], { shell, sandbox }: Setting)
   }
 }
 
-async function takeTurns(sides: readonly Side[]): Promise<{ command: (typeof COMMANDS)[number]; times: number[][] }[]> {
-  const runs = COMMANDS.map((command) => ({ command, times: sides.map((): number[] => []) }));
-  const end = performance.now() + ROUNDS_MS;
+async function takeTurns(
+  sides: readonly Side[],
+  commands: readonly Command[],
+  forMs: number,
+): Promise<{ command: Command; times: number[][] }[]> {
+  const runs = commands.map((command) => ({ command, times: sides.map((): number[] => []) }));
+  const end = performance.now() + forMs;
   for (let round = -WARM_UP_ROUNDS; round < FEWEST_ROUNDS || performance.now() < end; round++) {
     for (const { command, times } of runs) {
       for (const [index, side] of sides.entries()) {

@@ -43,7 +43,7 @@ export function installHooks({ home, project, env, lictor }: Place, host: Host, 
 export async function converse(place: Place, setting: Setting, turn: Turn): Promise<void> {
   const { host, shell } = setting;
   const run = (program: string, args: string[], { env }: Pick<Place, 'env'>): Promise<unknown> => {
-    const running = promisify(execFile)(program, args, { cwd: place.project, env });
+    const running = promisify(execFile)(program, args, { cwd: place.project, env, maxBuffer: Infinity });
     running.child.stdin?.end();
     return running;
   };
