@@ -11,7 +11,7 @@ import { type Bench, type Benchmark, median, type Place, type Program, peakMemor
 const FILES = 100_000;
 const FILES_PER_FOLDER = 100;
 const DELETED = 100;
-const ROUNDS = 5;
+const ROUNDS = 9;
 const HOOK_RUNS = 300;
 const MOST_OF_PLAIN = 3;
 const MOST_GROWTH = 12;
@@ -68,14 +68,15 @@ function addPairs(place: Place, count: number): void {
 }
 
 /** The median time of a command that deletes committed files, which are put back before each round. */
-function timeDeletion(place: Place, shell: string, command: string): number {
+/** `restorer` is the shell that brings the files back between rounds. */
+function timeDeletion(place: Place, shell: string, command: string, restorer: string = 'bash'): number {
   const times: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const start = performance.now();
     const { status, stderr } = spawnSync(shell, ['-c', command], { cwd: place.project, env: place.env });
     times.push(performance.now() - start);
     if (status !== 0) throw new Error(`${command} exited with ${status}: ${stderr}`);
-    git(place, 'checkout', '.');
+    execFileSync(restorer, ['-c', 'git checkout --quiet .'], { cwd: place.project, env: place.env });
   }
   return median(times);
 }
@@ -150,6 +151,7 @@ function timeScript({ place, report }: Bench): void {
   git(place, 'commit', '-m', 'Add a tree');
   const against = { name: 'bash', value: timeDeletion(place, 'bash', 'sh prune.sh') };
   const value = timeDeletion(place, place.lictorSh, 'sh prune.sh');
+  const afterACall = timeDeletion(place, place.lictorSh, 'sh prune.sh', place.lictorSh);
   writeAtomically(userConfigPath(pathsOf(place.env)), '[undo]\nenabled = false\n');
   const gateAlone = timeDeletion(place, place.lictorSh, 'sh prune.sh');
   report({
@@ -159,5 +161,7 @@ function timeScript({ place, report }: Bench): void {
     against,
     atMost: MOST_OF_PLAIN,
   });
+  const name = 'The same where the `git checkout` before it went through lictor too';
+  report({ name, value: afterACall, unit: 'ms', against, atMost: MOST_OF_PLAIN });
   report({ name: 'The same with undo off', value: gateAlone, unit: 'ms', against, atMost: MOST_OF_PLAIN });
 }
