@@ -47,7 +47,9 @@ export async function converse(place: Place, setting: Setting, turn: Turn): Prom
     running.child.stdin?.end();
     return running;
   };
-  const box = { root: dirname(place.home), tmp: place.env.TMPDIR, env: { ...place.env, SHELL: shell }, run };
+  // As from a terminal. With no SHLVL, bash takes the host's socket for a remote login's, and reads .bashrc at each call.
+  const env = { ...place.env, SHELL: shell, SHLVL: '1' };
+  const box = { root: dirname(place.home), tmp: place.env.TMPDIR, env, run };
   const step: Step = async (results) => {
     const cmd = await turn(results.at(-1)?.text);
     // Codex takes its shell from the user's account, unless the call names one.
