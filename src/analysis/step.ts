@@ -1,5 +1,5 @@
 import type { Work } from '../catalog/format.ts';
-import type { Command, Word } from '../shell/model.ts';
+import type { Command, Scope, Word } from '../shell/model.ts';
 
 /** One program that a call would run, and what it would do. A wrapper and what it wraps are a step each. */
 export interface Step {
@@ -22,6 +22,8 @@ export interface Step {
   readonly via: readonly string[];
   /** The shell command that it came from; absent for a file or web tool. */
   readonly command?: Command;
+  /** Its folder and variables, as any wrappers have left them. A program that the gate has caught has these too. */
+  readonly scope: Scope;
 }
 
 export interface Effect {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isWithin } from '../base/real-path.ts';
-import type { Command, Word } from '../shell/model.ts';
+import type { Command, Scope, Word } from '../shell/model.ts';
 import { literal, sketch, textOf } from '../shell/words.ts';
 import { hasArgument, isFlag, mayBeAnyWords, type Strictness, wordFits } from './arguments.ts';
 import { compileGlob, escapeGlob, type Glob } from './glob.ts';
@@ -15,6 +15,7 @@ export interface ProgramCall {
   readonly args: readonly Word[];
   readonly subcommand: readonly string[];
   readonly command?: Command;
+  readonly scope?: Scope;
 }
 
 /** Where a call is made. */
@@ -33,6 +34,7 @@ export class CommandPattern {
   readonly program: Glob;
   /** What must be there after the program, in the order in which it is written. */
   readonly words: readonly Glob[];
+  readonly asksForVariable: boolean;
   readonly #spelling: Pattern;
   readonly #leading: Pattern;
   readonly #anywhere: readonly Glob[];
@@ -52,6 +54,7 @@ export class CommandPattern {
     const isLoose = ({ kind }: Term, index: number): boolean =>
       isOrdered ? kind === 'flag' : firstLoose >= 0 && index >= firstLoose;
     const conditions = patternOf({ terms: terms.filter(({ kind }) => kind === 'variable'), closed });
+    this.asksForVariable = terms.some(({ kind }) => kind === 'variable');
     this.program = compileGlob(programs.map((each) => posix.basename(each)));
     this.words = present.map((term) => compileGlob(spell(term)));
     this.#spelling = { ...conditions, words: present.map(spell) };
@@ -86,9 +89,9 @@ export class CommandPattern {
   }
 
   /** `!--dry-run` turns a rule that stops off only where it is surely there, and one that allows wherever it may be. */
-  #meetsConditions({ args, command }: ProgramCall, strictness: Strictness): boolean {
+  #meetsConditions({ args, scope }: ProgramCall, strictness: Strictness): boolean {
     if (this.#absent.some((glob) => hasArgument(args, glob, strictness))) return false;
-    return meetsConditions(this.#leading, { operands: [], flags: [], scope: command?.scope });
+    return meetsConditions(this.#leading, { operands: [], flags: [], scope });
   }
 
   readonly #startsExactly = (args: readonly Word[]): boolean => {

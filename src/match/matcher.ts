@@ -117,8 +117,17 @@ export function meetsConditions({ flags, without }: Pattern, given: Arguments, e
   return flags?.every((test) => isGiven(test, given, exact || Boolean(test.absent)) !== Boolean(test.absent)) ?? true;
 }
 
+/** What is left of a pattern where variables may have any value. */
+export function withoutVariables(pattern: Pattern): Pattern {
+  return { ...pattern, flags: pattern.flags?.filter((test) => !isOfVariable(test)) };
+}
+
+function isOfVariable({ names }: FlagTest): boolean {
+  return names[0]?.[0] === '$';
+}
+
 function isGiven(test: FlagTest, { flags, scope }: Arguments, heedsLater: boolean): boolean {
-  if (test.names[0]?.[0] !== '$') {
+  if (!isOfVariable(test)) {
     const flag = flags.findLast((each) => passes(each, test));
     return (
       flag !== undefined &&

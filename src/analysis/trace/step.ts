@@ -30,6 +30,7 @@ export function describeStep(
     via: parent ? [...parent.via, labelOf(parent)] : [],
     work: does ?? (word && program !== TASK ? 'unknown' : 'read'),
     command,
+    scope: frame.scope,
     frame,
     known,
     usage,

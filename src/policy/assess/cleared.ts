@@ -1,7 +1,7 @@
 import type { Step } from '../../analysis/step.ts';
 import type { TracedStep } from '../../analysis/trace/model.ts';
 import { canStopStart } from '../../catalog/watch-lists.ts';
-import { matchesPattern } from '../../match/matcher.ts';
+import { matchesPattern, withoutVariables } from '../../match/matcher.ts';
 import { ruleSetOf } from '../rules/rule-set.ts';
 import type { Verdict } from '../verdict.ts';
 
@@ -16,7 +16,14 @@ export function clearedSteps({ steps, findings, config }: Verdict): Step[] {
   const noticed = new Set(
     findings.filter(({ source, action }) => source !== 'mode' && action !== 'allow').map(({ step }) => step),
   );
-  return (steps as readonly TracedStep[]).filter((step) => !noticed.has(step) && isBeyondRules(step));
+  // A script may start the same words with other variables.
+  const dependsOnVariable = (step: Step): boolean =>
+    ruleSetOf(config)
+      .bash.candidates(step)
+      .some(({ patterns }) => patterns.some(({ asksForVariable }) => asksForVariable));
+  return (steps as readonly TracedStep[]).filter(
+    (step) => !noticed.has(step) && isBeyondRules(step) && !dependsOnVariable(step),
+  );
 }
 
 function isBeyondRules(step: TracedStep): boolean {
@@ -26,6 +33,8 @@ function isBeyondRules(step: TracedStep): boolean {
     return false;
   return (
     effects.every(({ kind, redirect }) => redirect || kind === 'read') &&
-    known.rules.filter(canStopStart).every(({ patterns }) => patterns?.every((each) => !matchesPattern(each, usage)))
+    known.rules
+      .filter(canStopStart)
+      .every(({ patterns }) => patterns?.every((each) => !matchesPattern(withoutVariables(each), usage)))
   );
 }
