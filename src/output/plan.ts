@@ -40,11 +40,14 @@ export function filteredSources(services: Services, request: Asked): Command[] {
   const { showOf, isQuiet } = rulesFor(services, request);
   const producerOf = (command: Command): Command | undefined => {
     if (showOf(command) !== 'exact') return isQuiet(command) ? undefined : command;
-    const [only, another] = command.stdin.from === 'commands' ? command.stdin.commands.flatMap(sourcesOf) : [];
-    return only && !another ? producerOf(only) : undefined;
+    // A word that zsh may read in two ways gives a command for each.
+    const writers = command.stdin.from === 'commands' ? command.stdin.commands.flatMap(sourcesOf) : [];
+    const producers = new Set(writers.map(producerOf));
+    return producers.size === 1 ? [...producers][0] : undefined;
   };
   const filters = typedSources(request.command, request.steps).filter((source) => showOf(source) === 'exact');
-  return filters.flatMap((filter) => producerOf(filter) ?? []).filter((producer) => showOf(producer) !== 'all');
+  const producers = new Set(filters.flatMap((filter) => producerOf(filter) ?? []));
+  return [...producers].filter((producer) => showOf(producer) !== 'all');
 }
 
 interface Rules {

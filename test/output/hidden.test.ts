@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { makeScratch } from '../support/scratch.ts';
+import { hooked } from '../support/prepared.ts';
+import { hasProgram, makeScratch } from '../support/scratch.ts';
 import { installShim, withDaemon } from '../support/shim.ts';
 import { numbered } from './captured.ts';
 
@@ -56,6 +57,16 @@ test.each([
   expect([lines(stdout + stderr), status]).toEqual([lines(plain.stdout + plain.stderr), plain.status]);
   expect(stderr.match(NOTICE) ?? []).toHaveLength(logs);
 });
+
+test.runIf(hasProgram('zsh')).each(['./check | grep ^line.49', './check | grep -v ^oh | head -1'])(
+  '%j names its log once, though zsh may read it in two ways',
+  async (command) => {
+    const env = { SHELL: '/bin/zsh' };
+    const { text } = await hooked(box, 'codex', command, { env });
+    const { stdout, stderr } = await box.run('zsh', ['-c', text], { env });
+    expect((stdout + stderr).match(NOTICE)).toHaveLength(1);
+  },
+);
 
 test('a gate that judges every program lets the tap through', async () => {
   box.config(
