@@ -60,8 +60,7 @@ lictor_skip_profile() {
   lictor_fixed=(interactive shinstdin stdin singlecommand onecmd zle login privileged)
   lictor_on=(${(k)options[(R)on]}) lictor_off=(${(k)options[(R)off]})
   lictor_on=(${lictor_on:|lictor_fixed}) lictor_off=(${lictor_off:|lictor_fixed})
-  # Even with `-f`, zsh reads the system's zshenv, which may set PATH.
-  export LICTOR_OPTIONS="PATH=${(qq)PATH}; unsetopt $lictor_off; setopt $lictor_on"
+  export LICTOR_OPTIONS="unsetopt $lictor_off; setopt $lictor_on"
   LICTOR_OPTIONS+=$lictor_functions
   lictor_flags=(-f -c) lictor_script=$lictor_short
 }

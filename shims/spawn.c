@@ -41,7 +41,10 @@ static _Noreturn void exec_shell(const struct plan *plan, const int outputs[2], 
 		if (outputs[stream] >= 0 && dup2(outputs[stream], STDOUT_FILENO + stream) < 0) die("redirect the output");
 	}
 	struct frame settings = plan->settings;
-	for (char *setting; (setting = take_field(&settings));) putenv(setting);
+	for (char *setting; (setting = take_field(&settings));) {
+		if (strchr(setting, '=')) putenv(setting);
+		else unsetenv(setting);
+	}
 	signal(SIGCHLD, self.ignores_children ? SIG_IGN : SIG_DFL);
 	restore_signal_mask();
 	if (gate_channel >= 0 && !install_gate(gate_channel, gate)) _exit(EXIT_FAILURE);

@@ -55,7 +55,7 @@ export function placePrograms(paths: Paths, shim: Uint8Array | undefined): Progr
   const script = (...args: string[]): string =>
     `#!/bin/sh\nset -- ${quoteAll(args)} "$@"\n. ${quote(programs.start)}\n`;
   const places = `lictor_bin=${quote(programs.bin)} lictor_tickets=${quote(ticketFolder(paths))} lictor_entry=${quote(quote(programs.enter))}`;
-  const entry = `${places}\n${readFileSync(join(SHIMS, 'enter.sh'), 'utf8')}`;
+  const entry = `{ ${places}; } 2>/dev/null\n${readFileSync(join(SHIMS, 'enter.sh'), 'utf8')}`;
   writeAtomically(programs.launch, `${node}\0${launcher}\0`, READABLE);
   writeAtomically(programs.start, start + readFileSync(join(SHIMS, 'start.sh'), 'utf8'), READABLE);
   writeAtomically(programs.lictor, shim ?? script(), EXECUTABLE);

@@ -44,7 +44,7 @@ export interface RunPlan {
   readonly name: string;
   readonly leading: readonly string[];
   readonly skipped: number;
-  /** Variables to set. */
+  /** Variables to set, or to unset. */
   readonly settings: Env;
   readonly streams: readonly [stdout: StreamKind, stderr: StreamKind];
   /** Names and patterns of the programs that seccomp is to ask about. With none, there is no filter. */

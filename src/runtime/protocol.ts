@@ -217,9 +217,10 @@ export function encodeAnswer(id: string, { starts, message, chain }: GateAnswer)
 export function encodePlan(plan: RunPlan): Buffer {
   const { context, streams, shell, name, leading, skipped, watched, zones, settings } = plan;
   const own = shell ? [name, ...leading] : [];
+  const unset = Object.keys(settings).filter((each) => settings[each] === undefined);
   return encodeFields(FRAME.plan, [
     ...[JSON.stringify(context), watched.length > 0, streams.map((stream) => stream[0]).join(''), shell, skipped],
-    ...[watched.join('\n'), own.length, ...own, ...zones.map(zoneField), '', ...settingsOf(settings)],
+    ...[watched.join('\n'), own.length, ...own, ...zones.map(zoneField), '', ...settingsOf(settings), ...unset],
   ]);
 }
 

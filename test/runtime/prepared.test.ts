@@ -128,6 +128,20 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     expect([box.ran(), readFileSync(join(box.project, 'lib.cjs'), 'utf8')]).toEqual(['', 'changed']);
   });
 
+  test("a rule on a variable holds for each start, whatever the call's text has shown", async () => {
+    const box = await agent();
+    box.config('[[bash]]\nmatch = "git status !$STAGE=test"\naction = "deny"\n');
+    box.write('go.pl', 'do "./lib.pl";');
+    box.write('lib.pl', '$ENV{STAGE} = $ARGV[0]; system "g" . "it", "status", "--short";');
+    box.git('add', 'go.pl', 'lib.pl');
+    box.git('commit', '-qm', 'Add scripts');
+    const run = async (command) => (await box.call(command)).stdout;
+    expect(await run('STAGE=test git status --short; env STAGE=test git status --short; perl go.pl test')).toBe(
+      '?? notes.txt\n'.repeat(3),
+    );
+    expect(await run('STAGE=test git status --short; perl go.pl live')).toMatch(/lictor refused.*git status/s);
+  });
+
   test('lost work is named, and undo brings it back', async () => {
     const box = await agent();
     box.write('tidy.pl', 'do "./lib.pl";');
@@ -177,7 +191,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     const box = await agent();
     const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
     const run = async (text) => (await box.run(program, [...args, '-c', text])).stdout;
-    const command = 'printenv _ SHLVL PWD LICTOR_ENTERED LICTOR_PLAN LICTOR_OPTIONS';
+    const command = 'printenv _ SHLVL PWD LICTOR_ENTERED LICTOR_PLAN LICTOR_OPTIONS LICTOR_PATH';
     const { text, file, wasTaken } = await hooked(box, 'codex', command);
     // The plan with a shell is of no use now.
     writeFileSync(`${file}.plan`, '');

@@ -48,6 +48,12 @@ const CASES = {
     ['set -a', 'env | grep -E "^(BASH_FUNC_)?lictor_|^LICTOR_E"; NEW=1; printenv NEW', 2],
     ['', 'echo "[[" $((1 + 2))', 1],
     ['typeset -i count', 'count=1+2; echo $count', 2],
+    ['cd sub; cd ..', 'cd - > /dev/null; pwd; cd ..', 2],
+    [
+      'PATH=/bin:/usr/bin:$PATH; [ -n "$MARK" ] || export MARK=1 PATH=/opt/tool:$PATH',
+      'eval :; printenv PATH | cut -d: -f1-3',
+      2,
+    ],
     ['CDPATH=$PWD/sub', 'cd deep', 2],
     ['trap "echo heard" USR1', 'kill -USR1 $$; true', 2],
     ['command_not_found_handle() { echo own; }; command_not_found_handler() { echo own; }', 'no-such-program', 2],
@@ -62,6 +68,7 @@ const CASES = {
   ],
   zsh: [
     ['setopt globdots nullglob', 'echo sub/* none*', 1],
+    ['setopt warncreateglobal', 'cat sub/a.txt', 1],
     ['setopt rcquotes', "echo 'it''s'", 2],
     ['alias -g UP="| tr a-z A-Z"', 'cat sub/a.txt UP', 2],
     ['chpwd() { echo moved; }', 'cd sub', 2],
@@ -74,6 +81,7 @@ const CASES = {
 /** Only a login shell has these, or can show them to the entry line. */
 const LOGIN_CASES = {
   bash: [
+    ['set -o posix', 'cat sub/a.txt', 2],
     ['trap "echo failed" ERR', 'sh -c false; true', 2],
     ['echo "echo bye" > ~/.bash_logout', 'exit 3', 2],
   ],
@@ -99,7 +107,8 @@ describe.each(['bash', 'zsh'].filter(hasProgram))('in %s', (shell) => {
           for (const file of [readings, folder]) box.write(file, '');
           for (const name of ['.bash_profile', '.zprofile']) box.write(join(box.home, name), text);
           const script = isLogin ? ['-lc', line] : ['-c', claudeScript(box, line, text).replace('2>&1', '2>/dev/null')];
-          const { status, stdout } = await box.run(`/bin/${shell}`, script);
+          const { status, stdout, stderr } = await box.run(`/bin/${shell}`, script);
+          expect.soft(stdout + stderr, command).not.toMatch(/lictor_|not a valid identifier/);
           return {
             command,
             status,

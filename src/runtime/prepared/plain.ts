@@ -34,8 +34,9 @@ const WITH_VARIABLES = /\$#?\w+(?:\[[^\]]*)?|\$\{[^}]*\S*|\b(?:for|foreach)[ \t]
 /** Arithmetic takes any word for a variable, also one that is another variable's value. */
 const ARITHMETIC = /\(\(|\$\[|\[\[|\$\{#?\w+(?:\[(?![@*\d]+\])|:(?![-=+?]|[\d: ]*\}))/;
 const DEFINITION = /\bfunction[ \t]+([\w:.-]+)|(?<![\w:.-])([\w:.-]+)[ \t]*\([ \t]*\)\s*[{(]/g;
-/** A variable that is named indirectly or differs in a new shell, a folder that zsh has named, and a keyword with settings. */
-const BEYOND_NAMES = /\$\{?(?:[-+=^~]|_\b|SHLVL\b)|\$\{[!(]|(?<![\w^])~[\w+-]|(?<![\w.'"-])(?:time|select|coproc)[ \t]/;
+/** A variable that is named indirectly or differs in a new shell, the last folder or one that zsh has named, and a keyword with settings. */
+const BEYOND_NAMES =
+  /\$\{?(?:[-+=^~]|_\b|SHLVL\b|OLDPWD\b)|\bcd[ \t]+-(?!\S*\w)|\$\{[!(]|(?<![\w^])~[\w+-]|(?<![\w.'"-])(?:time|select|coproc)[ \t]/;
 
 const MOST_NAMES = 64;
 

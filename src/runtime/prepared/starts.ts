@@ -39,7 +39,7 @@ export function withoutShell(
   const path = isLone ? findProgram(name, call.env, call.cwd) : undefined;
   // Only a shell knows what to do with a script that has no interpreter.
   if (!path || attempt(() => readStart(path, ELF.length).toString('latin1')) !== ELF) return undefined;
-  const settings = { ...plan.settings, LICTOR_ENTERED: undefined, _: path };
+  const settings = { ...plan.settings, LICTOR_ENTERED: undefined, LICTOR_PATH: undefined, _: path };
   return { ...plan, shell: path, name, leading: args, skipped: HANDOVER_ARGUMENTS, settings };
 }
 

@@ -19,7 +19,7 @@ export interface PlanTerms {
   readonly programs: ReadonlyMap<string, string | undefined>;
   /** Whether the command was also read as zsh would run it. */
   readonly suitsZsh: boolean;
-  /** Whether stdout and stderr must be one file. */
+  /** Whether stdout and stderr must be one file. While the tests run, stderr is descriptor 3. */
   readonly needsOneStream: boolean;
 }
 
@@ -67,7 +67,7 @@ function planTests({ file, cwd, variables, watchVariables, programs, suitsZsh, n
   const tests = [
     `. -ef ${quote(cwd)}`,
     ...(suitsZsh ? [] : ['-n ${BASH_EXECUTION_STRING-}']),
-    ...(needsOneStream ? ['/dev/fd/1 -ef /dev/fd/2'] : []),
+    ...(needsOneStream ? ['/dev/fd/1 -ef /dev/fd/3'] : []),
     ...variables.map(hasValue),
     ...watchVariables.map((variable) => `( ! -w ${quote(file)} || ${hasValue(variable)} )`),
   ];

@@ -42,6 +42,8 @@ export async function makePlan(caller: PlannedCaller, admission: Admission, offe
       ...output.settings,
       ...ownership(admission),
       ...(handover && { LICTOR_ENTERED: '1' }),
+      // The entry line puts this back, whatever the host's preamble has made of PATH.
+      ...(handover && gating.settings?.PATH && { LICTOR_PATH: gating.settings.PATH }),
     },
     streams,
     watched,
