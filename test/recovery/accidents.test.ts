@@ -18,8 +18,8 @@ function eachAccident(options, happen, check = () => {}) {
   }
 }
 
-function expectLine({ stderr }, { loses }) {
-  const lines = stderr.split('\n').filter((line) => line.includes('lictor undo'));
+function expectLine(ran, { loses }, stream = 'stderr') {
+  const lines = ran[stream].split('\n').filter((line) => line.includes('lictor undo'));
   expect(lines).toEqual(loses ? [expect.stringContaining(loses)] : []);
 }
 
@@ -31,10 +31,13 @@ describe('one undo takes back an accident with no daemon, no shim and no file wa
   eachAccident({ daemon: false }, (box, command) => box.sh(['-c', command]), expectLine);
 });
 
+/** These join two pipes, so the line follows the output in its own. */
+const JOINING_HOSTS = ['codex', 'opencode'];
+
 describe.each(HOST_NAMES)('one undo takes back an accident under the hook for %s', (host) => {
   eachAccident(
     {},
     (box, command) => box.call(host, command),
-    (ran, accident) => ran.isWrapped && expectLine(ran, accident),
+    (ran, accident) => ran.isWrapped && expectLine(ran, accident, JOINING_HOSTS.includes(host) ? 'stdout' : 'stderr'),
   );
 });

@@ -104,7 +104,7 @@ describe('lictor undo', () => {
     box.write(join(box.tmp, 'job.sh'), 'echo "theirs, unnamed" > src/new.ts');
     await box.call('claude', `bash ${box.tmp}/job.sh`, { conversation: 'two' });
     box.write(join(box.tmp, 'go'), '');
-    const id = /lictor undo (\w+)/.exec((await running).stderr)[1];
+    const id = /lictor undo (\w+)/.exec((await running).stdout)[1];
     expect(await box.json('undo', id, '--yes')).toMatchObject({
       steps: [{ path: join(box.project, 'notes.txt'), action: 'restore' }],
       left: [{ path: join(box.project, 'src/new.ts'), forcible: true }],
@@ -451,8 +451,8 @@ describe.runIf(spawnSync('bwrap', ['--ro-bind', '/', '/', 'true']).status === 0)
       for (const name of ['src/new.ts', 'notes.txt']) {
         box.write('job.sh', `rm ${name}`);
         const { command } = await box.call('codex', 'sh job.sh', { run: false });
-        const { stderr } = await box.run('bwrap', [...mounts, 'bash', '-c', command]);
-        expect(stderr).toContain(`copy: ${name} (deleted). If`);
+        const { stdout } = await box.run('bwrap', [...mounts, 'bash', '-c', command]);
+        expect(stdout).toContain(`copy: ${name} (deleted). If`);
       }
       // The daemon has heard of the second call's end, and so has its record before anybody asks.
       expect(store.records.ids()).toHaveLength(daemon ? 2 : 1);
