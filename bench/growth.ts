@@ -67,8 +67,7 @@ function addPairs(place: Place, count: number): void {
   git(place, 'commit', '-m', 'Add pairs');
 }
 
-/** The median time of a command that deletes committed files, which are put back before each round. */
-/** `restorer` is the shell that brings the files back between rounds. */
+/** The median time of a command that deletes committed files, which the shell `restorer` puts back after each round. */
 function timeDeletion(place: Place, shell: string, command: string, restorer: string = 'bash'): number {
   const times: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {

@@ -53,8 +53,9 @@ export class CommandPattern {
     const firstLoose = present.findIndex(({ kind, names }) => kind === 'flag' || /^\*./.test(names[0] ?? ''));
     const isLoose = ({ kind }: Term, index: number): boolean =>
       isOrdered ? kind === 'flag' : firstLoose >= 0 && index >= firstLoose;
-    const conditions = patternOf({ terms: terms.filter(({ kind }) => kind === 'variable'), closed });
-    this.asksForVariable = terms.some(({ kind }) => kind === 'variable');
+    const variables = terms.filter(({ kind }) => kind === 'variable');
+    const conditions = patternOf({ terms: variables, closed });
+    this.asksForVariable = variables.length > 0;
     this.program = compileGlob(programs.map((each) => posix.basename(each)));
     this.words = present.map((term) => compileGlob(spell(term)));
     this.#spelling = { ...conditions, words: present.map(spell) };

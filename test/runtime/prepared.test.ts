@@ -53,10 +53,9 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
   async function agent(options) {
     const box = await project(options);
     box.env.SHELL = `/bin/${shell}`;
-    const start = (text, preamble, more) => {
-      const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
-      return box.run(program, [...args, '-c', claudeScript(box, text, preamble)], more);
-    };
+    const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
+    const runScript = (script, more) => box.run(program, [...args, '-c', script], more);
+    const start = (text, preamble, more) => runScript(claudeScript(box, text, preamble), more);
     /** Runs a command that has a plan. */
     async function call(command, preamble, more) {
       const prepared = await hooked(box, 'claude', command, { conversation: command });
@@ -64,7 +63,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
       const ended = await start(prepared.text, preamble, more);
       return { ...ended, ...prepared };
     }
-    return Object.assign(box, { call, startShell: start });
+    return Object.assign(box, { call, runScript, startShell: start });
   }
 
   test('a call runs on its plan once, and is recorded', async () => {
@@ -157,8 +156,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
     const box = await agent();
     box.write('tidy.pl', 'do "./lib.pl";');
     box.write('lib.pl', 'print "tidy"; unlink "notes" . ".txt";');
-    const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
-    const ended = await box.run(program, [...args, '-c', (await hooked(box, 'codex', 'perl tidy.pl')).text]);
+    const ended = await box.runScript((await hooked(box, 'codex', 'perl tidy.pl')).text);
     expect(ended).toMatchObject({ stdout: expect.stringMatching(/^tidy\nlictor: .*notes.txt/), stderr: '' });
   });
 
@@ -189,8 +187,7 @@ describe.runIf(hasSeccomp).each(settings)('in %s, %s', (shell, place) => {
 
   test('a lone program starts with no second shell, and with the same variables', async () => {
     const box = await agent();
-    const [program, ...args] = [...(place === 'in a sandbox' ? sandboxOf(box) : []), `/bin/${shell}`];
-    const run = async (text) => (await box.run(program, [...args, '-c', text])).stdout;
+    const run = async (text) => (await box.runScript(text)).stdout;
     const command = 'printenv _ SHLVL PWD LICTOR_ENTERED LICTOR_PLAN LICTOR_OPTIONS LICTOR_PATH';
     const { text, file, wasTaken } = await hooked(box, 'codex', command);
     // The plan with a shell is of no use now.

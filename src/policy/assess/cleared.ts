@@ -16,11 +16,10 @@ export function clearedSteps({ steps, findings, config }: Verdict): Step[] {
   const noticed = new Set(
     findings.filter(({ source, action }) => source !== 'mode' && action !== 'allow').map(({ step }) => step),
   );
+  const { bash } = ruleSetOf(config);
   // A script may start the same words with other variables.
   const dependsOnVariable = (step: Step): boolean =>
-    ruleSetOf(config)
-      .bash.candidates(step)
-      .some(({ patterns }) => patterns.some(({ asksForVariable }) => asksForVariable));
+    bash.candidates(step).some(({ patterns }) => patterns.some(({ asksForVariable }) => asksForVariable));
   return (steps as readonly TracedStep[]).filter(
     (step) => !noticed.has(step) && isBeyondRules(step) && !dependsOnVariable(step),
   );

@@ -75,8 +75,7 @@ export class PreparedCalls {
    */
   prepareSoon(hooked: HookedCall, readAt?: number): void {
     if (hooked.call.command.length > LONGEST_COMMAND || !FILE_NAME.test(hooked.id)) return;
-    const expiresAt = readAt === undefined ? 0 : readAt + FRESH_MS;
-    setImmediate(() => this.#prepare(hooked, expiresAt).catch((error) => this.#fail(error)));
+    setImmediate(() => this.#prepare(hooked, readAt).catch((error) => this.#fail(error)));
   }
 
   /** A plan is good for one run. */
@@ -95,16 +94,17 @@ export class PreparedCalls {
     this.#forget(Infinity);
   }
 
-  async #prepare(hooked: HookedCall, expiresAt: number): Promise<void> {
+  async #prepare(hooked: HookedCall, readAt: number | undefined): Promise<void> {
     const { call, decision, entry, id } = hooked;
     // A host with two of lictor's hooks gets one decision, and a ticket from each.
     let prepared = this.#calls.get(decision.id);
     if (!prepared) {
       prepared = { madeAt: Date.now(), files: [this.#fileOf(decision.id, 'answer')] };
       this.#calls.set(decision.id, prepared);
-      const mayPlan = expiresAt > 0 && process.platform === 'linux';
-      const early = mayPlan ? await planEarly(hooked, this.services) : undefined;
-      if (early) this.#writePlans(early, prepared, expiresAt);
+      if (readAt !== undefined && process.platform === 'linux') {
+        const early = await planEarly(hooked, this.services);
+        if (early) this.#writePlans(early, prepared, readAt + FRESH_MS);
+      }
     }
     const { early } = prepared;
     const direct = early?.direct && {
